@@ -1,0 +1,70 @@
+"""La única orden del curso: `python -m lecciones …`, o `mcp-notas …` una vez instalado."""
+
+import importlib
+import io
+import subprocess
+import sys
+
+from lecciones.arranque import LESSON_1, LESSONS
+
+HELP = """\
+Uso: python -m lecciones ORDEN [argumentos]
+
+  boveda CARPETA                   lección 2: sirve tus notas reales
+  local [--config ARCHIVO]         lección 3: herramientas que activa un archivo de ajustes
+  remoto                           lección 4: un servidor por Streamable HTTP
+  puente [URL]                     lección 5: un puente a un backend HTTP
+  verificador --politica ARCHIVO   lección 6: verifica una rama en un clon limpio
+
+  demo LECCION [argumentos]        ejecuta la demo de una lección (la 1 se llama notas)
+  config CLIENTE LECCION [argumentos]
+                                   escribe el JSON que conecta tu cliente MCP
+  comprobar CARPETA                revisa tu propia lección 1, paso a paso
+  aprobar --politica ARCHIVO REPO RAMA
+                                   dice si una rama verificada se puede fusionar
+
+Añade --help a una orden para ver sus opciones."""
+
+# Cada módulo tiene un main(argv). Solo se importa el que se pide.
+COMMANDS = {
+    **{lesson: f"lecciones.{lesson}.server" for lesson in LESSONS},
+    "config": "lecciones.config",
+    "comprobar": "lecciones.comprobar",
+    "aprobar": "lecciones.verificador.aprobar",
+}
+
+
+def dispatch(argv: list[str]) -> None:
+    match argv:
+        case [] | ["-h" | "--help"] | ["demo", "-h" | "--help"]:
+            print(HELP)
+        case ["demo", "notas"]:
+            sys.exit(subprocess.call([sys.executable, LESSON_1 / "cliente_demo.py"]))
+        case ["demo", "notas", *_]:
+            sys.exit("La demo de notas no lleva argumentos. Para tus notas: demo boveda CARPETA.")
+        case ["demo", lesson, *rest] if lesson in LESSONS:
+            importlib.import_module(f"lecciones.{lesson}.cliente_demo").main(rest)
+        case ["demo", *_]:
+            sys.exit(f"Elige la lección de la demo: notas, {', '.join(LESSONS)}.")
+        case [command, *rest] if command in COMMANDS:
+            importlib.import_module(COMMANDS[command]).main(rest)
+        case _:
+            sys.exit(f"No existe la orden {argv[0]!r}. Elige: demo, {', '.join(COMMANDS)}.")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # En cp1252 no cabe un emoji.
+    try:
+        dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"Falta el módulo {error.name}. Usa el Python del entorno virtual "
+            "e instala en él requirements.txt."
+        )
+
+
+if __name__ == "__main__":
+    main()

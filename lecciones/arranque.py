@@ -1,0 +1,19 @@
+"""Cómo se arranca una lección en otro proceso, desde cualquier carpeta."""
+
+import sys
+from pathlib import Path
+
+LESSONS = ("boveda", "local", "remoto", "puente", "verificador")
+
+PACKAGE = Path(__file__).resolve().parent
+# Al instalar, la lección 1 pasa de la raíz del repositorio al paquete (mira pyproject.toml).
+INSTALLED = (PACKAGE / "leccion1").is_dir()
+LESSON_1 = PACKAGE / "leccion1" if INSTALLED else PACKAGE.parent
+
+# Las variables de entorno con las que el otro proceso encuentra este paquete.
+IMPORT_ENV = {} if INSTALLED else {"PYTHONPATH": str(PACKAGE.parent)}
+
+
+def command(*args: str, module: str = "lecciones") -> list[str]:
+    # Con -P, un archivo de la carpeta de trabajo no puede suplantar a un módulo.
+    return [sys.executable, "-P", "-m", module, *args]

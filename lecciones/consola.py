@@ -1,0 +1,57 @@
+"""Lo que una orden le dice a la persona: ayuda en español y errores de una línea."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+# argparse solo trae sus frases en inglés.
+PHRASES = {
+    "usage:": "Uso:",
+    "positional arguments:": "Argumentos:",
+    "options:": "Opciones:",
+    "show this help message and exit": "muestra esta ayuda",
+    "the following arguments are required:": "Falta",
+    "unrecognized arguments:": "Sobra o no existe",
+    "expected one argument": "le falta su valor",
+    "ignored explicit argument": "no admite el valor",
+    "invalid choice:": "no existe",
+    "choose from": "elige entre",
+    "invalid int value:": "no es un número entero:",
+    "invalid float value:": "no es un número:",
+    "argument ": "Argumento ",
+}
+
+
+def _translate(text: str) -> str:
+    for english, spanish in PHRASES.items():
+        text = text.replace(english, spanish)
+    return text
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str) -> None:
+        super().__init__(f"python -m lecciones {command}", None, description, allow_abbrev=False)
+
+    def format_help(self) -> str:
+        return _translate(super().format_help())
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{_translate(message)}. Consulta {self.prog} --help\n")
+
+
+@contextmanager
+def exit_on(*expected: type[Exception]) -> Iterator[None]:
+    """Convierte un error previsto en una línea en stderr y un código de salida 1."""
+    try:
+        yield
+    except expected as error:
+        sys.exit(str(error))
+
+
+def prepare_stdio() -> None:
+    """Evita que un servidor stdio parezca colgado: avisa de que espera y obedece a Ctrl+C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Sin esto, Ctrl+C espera a otra línea de stdin.
+    print("Servidor listo: espera a un cliente MCP por stdio. Ctrl+C para salir.", file=sys.stderr)

@@ -1,0 +1,46 @@
+"""Ayudas que usan las pruebas de varias lecciones."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lecciones.arranque import IMPORT_ENV, command
+
+REPO = Path(__file__).resolve().parents[2]
+
+# El protocolo 2026-07-28 y el anterior, que empieza con initialize.
+both_eras = pytest.mark.parametrize("mode", ["auto", "legacy"])
+
+
+def run(argv, *, cwd=None, env=None):
+    """Ejecuta un programa hasta que termina y recoge lo que escribe."""
+    return subprocess.run(
+        argv,
+        cwd=cwd,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=180,
+    )
+
+
+def run_cli(*args, cwd=None, env=None):
+    return run(command(*map(str, args)), cwd=cwd, env=IMPORT_ENV | (env or {}))
+
+
+def assert_one_line_error(result, words):
+    assert result.returncode != 0
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    assert words in result.stderr
+
+
+def symlink_or_skip(link, target):
+    try:
+        link.symlink_to(target, target_is_directory=target.is_dir())
+        os.readlink(link)  # Wine dice que lo ha creado y no crea nada.
+    except OSError:
+        pytest.skip("este sistema no deja crear enlaces simbólicos")
