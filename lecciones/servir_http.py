@@ -1,0 +1,156 @@
+"""Sirve cualquier MCPServer por Streamable HTTP, con token y comprobando Host y Origin."""
+
+import errno
+import hashlib
+import hmac
+import ipaddress
+import os
+import re
+import socket
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import uvicorn
+from mcp.server import MCPServer
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lecciones.consola import exit_on
+
+LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
+HOST_NAME = re.compile(r"[a-z0-9_.-]+|\[[0-9a-f:.]+\]")
+SHUTDOWN_SECONDS = 5
+
+
+class SettingsError(Exception):
+    """Una variable de entorno impide arrancar. Su texto nunca lleva el token."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    address: ipaddress.IPv4Address | ipaddress.IPv6Address
+    port: int
+    public_hosts: list[str]
+    token: str = field(repr=False)
+
+    @property
+    def host(self) -> str:
+        """La dirección tal como se escribe en una URL."""
+        return f"[{self.address}]" if self.address.version == 6 else str(self.address)
+
+
+def read_hosts(environ: Mapping[str, str], variable: str) -> list[str]:
+    """Lee una lista de nombres de máquina separados por comas."""
+    names = environ.get(variable, "").lower().replace(",", " ").split()
+    for name in names:
+        if not HOST_NAME.fullmatch(name):
+            raise SettingsError(
+                f"{name!r} no vale en {variable}. Escribe cada nombre en ASCII y sin http://, "
+                "puerto ni comodines: notas.example.com,192.168.1.20,[fd00::1]"
+            )
+    return names
+
+
+def read_token(environ: Mapping[str, str]) -> str:
+    token = environ.get("MCP_TOKEN", "").strip()
+    if not re.fullmatch(r"[!-~]*", token):  # Lo demás no llega intacto en una cabecera.
+        raise SettingsError("MCP_TOKEN solo admite caracteres ASCII visibles, sin espacios.")
+    return token
+
+
+def read_settings(environ: Mapping[str, str]) -> Settings:
+    host = environ.get("MCP_HOST", "").strip() or "127.0.0.1"
+    try:
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        raise SettingsError(
+            f"MCP_HOST debe ser una dirección IP, como 127.0.0.1 o 0.0.0.0, y es {host!r}. "
+            "Los nombres van en MCP_PUBLIC_HOSTS."
+        ) from None
+    port = environ.get("MCP_PORT", "").strip() or "8000"
+    if not re.fullmatch(r"[0-9]{1,5}", port) or not 1 <= int(port) <= 65535:
+        raise SettingsError(f"MCP_PORT debe ser un número de 1 a 65535, y es {port!r}.")
+    public_hosts = read_hosts(environ, "MCP_PUBLIC_HOSTS")
+    token = read_token(environ)
+    # Un nombre público delata un proxy: aunque escuche en loopback, le llega gente de fuera.
+    if not token and (public_hosts or not address.is_loopback):
+        cause = "MCP_PUBLIC_HOSTS" if address.is_loopback else f"MCP_HOST={host}"
+        raise SettingsError(
+            f"Con {cause} pueden llegar otras máquinas, así que hace falta MCP_TOKEN. "
+            'Crea uno con: python -c "import secrets; print(secrets.token_urlsafe())"'
+        )
+    return Settings(address, int(port), public_hosts, token)
+
+
+def require_token(app: ASGIApp, token: str) -> ASGIApp:
+    """Envuelve la aplicación entera: ninguna ruta, presente o futura, queda sin proteger."""
+    # Dos resúmenes miden siempre lo mismo: el tiempo no delata ni la longitud del token.
+    expected = hashlib.sha256(token.encode()).digest()
+
+    def is_authorized(headers: Headers) -> bool:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        digest = hashlib.sha256(given.strip().encode()).digest()
+        return hmac.compare_digest(digest, expected) and scheme.lower() == "bearer"
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or is_authorized(Headers(scope=scope)):
+            await app(scope, receive, send)
+        else:
+            body = {"error": "invalid_token", "error_description": "Falta el token o no es válido."}
+            await JSONResponse(body, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+
+    return guarded
+
+
+def create_app(server: MCPServer, settings: Settings) -> ASGIApp:
+    names = [*LOCAL_NAMES, *settings.public_hosts]
+    if not settings.address.is_unspecified:
+        names.append(settings.host)
+    hosts = [name + port for name in names for port in ("", ":*")]
+    # Fuera de loopback, el SDK no mira Host ni Origin si no recibe estas listas.
+    security = TransportSecuritySettings(
+        allowed_hosts=hosts,
+        allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts],
+    )
+    # Sin sesiones, cualquier proceso puede atender cualquier petición.
+    app = server.streamable_http_app(stateless_http=True, transport_security=security)
+    return require_token(app, settings.token) if settings.token else app
+
+
+def listen(settings: Settings) -> socket.socket:
+    """Abre el puerto antes que uvicorn, para poder explicar un fallo en una línea."""
+    family = socket.AF_INET6 if settings.address.version == 6 else socket.AF_INET
+    try:
+        listener = socket.create_server((str(settings.address), settings.port), family=family)
+    except OSError as error:
+        reasons: dict[int | None, str] = {
+            errno.EADDRINUSE: "el puerto está ocupado. Para ese programa o cambia MCP_PORT",
+            errno.EADDRNOTAVAIL: "esa dirección no es de esta máquina. Cambia MCP_HOST",
+            errno.EACCES: "el sistema reserva ese puerto. Cambia MCP_PORT",
+        }
+        reason = reasons.get(error.errno, f"{error.strerror}. Revisa MCP_HOST y MCP_PORT")
+        raise SettingsError(
+            f"No se puede escuchar en {settings.host}:{settings.port}: {reason}."
+        ) from None
+    # asyncio solo lo activa en los sockets que abre él. Sin esto, cada respuesta espera 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve_http(server: MCPServer) -> None:
+    """Atiende en /mcp hasta Ctrl+C, según MCP_HOST, MCP_PORT, MCP_TOKEN y MCP_PUBLIC_HOSTS."""
+    with exit_on(SettingsError):
+        settings = read_settings(os.environ)
+        listener = listen(settings)
+    config = uvicorn.Config(
+        create_app(server, settings),
+        log_level="warning",
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    url = f"http://{settings.host}:{settings.port}/mcp"
+    access = "con token" if settings.token else "sin token"
+    print(f"Servidor listo en {url}, {access}. Ctrl+C para salir.", file=sys.stderr)
+    uvicorn.Server(config).run([listener])
