@@ -19,24 +19,22 @@ class NotesError(ValueError):
     """Un fallo previsto. Su texto llega al modelo, así que nunca lleva una ruta."""
 
 
-def read_note(path: str | Path, max_bytes: int = MAX_BYTES) -> str:
-    """Devuelve el texto de un archivo. Es la única función que abre notas."""
+def read_bytes(path: str | Path, max_bytes: int) -> bytes:
+    """La única función que abre notas. Lee un byte de más, que delata si el archivo no cabe."""
     try:
         before = os.lstat(path)
-        _check_file(before, max_bytes)
+        _check_regular(before)
         with open(path, "rb", opener=_open_carefully) as file:
             # Entre lstat y open pudieron cambiar el archivo: cuenta el que se abrió.
             opened = os.fstat(file.fileno())
-            _check_file(opened, max_bytes)
+            _check_regular(opened)
             if not os.path.samestat(before, opened):
                 raise NotesError("La nota cambió mientras se abría. Vuelve a intentarlo.")
-            data = file.read(max_bytes + 1)  # El byte de más delata si ha crecido.
+            return file.read(max_bytes + 1)
     except FileNotFoundError:
         raise NotesError("La nota no existe. Busca su nombre con listar_notas.") from None
     except OSError:
         raise NotesError("No se puede leer la nota. Revisa sus permisos y su descarga.") from None
-    _check_size(len(data), max_bytes)
-    return _decode(data)
 
 
 def _open_carefully(path: str, flags: int) -> int:
@@ -44,18 +42,15 @@ def _open_carefully(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
 
-def _check_file(info: os.stat_result, max_bytes: int) -> None:
+def _check_regular(info: os.stat_result) -> None:
     if not stat.S_ISREG(info.st_mode):
         raise NotesError("No es un archivo normal. Pon en su lugar una copia de la nota.")
-    _check_size(info.st_size, max_bytes)
 
 
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
+def to_text(data: bytes, max_bytes: int) -> str:
+    """Convierte lo leído en texto sin BOM y con \\n al final de cada línea."""
+    if len(data) > max_bytes:
         raise NotesError(f"La nota es demasiado grande: pasa de {max_bytes // 1024} KiB. Divídela.")
-
-
-def _decode(data: bytes) -> str:
     problem = "La nota no es texto UTF-8. Guárdala como UTF-8."
     if b"\0" in data:  # Un archivo UTF-16 puede pasar por UTF-8, pero lleno de ceros.
         raise NotesError(problem)
@@ -63,7 +58,7 @@ def _decode(data: bytes) -> str:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise NotesError(problem) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _fold(text: str) -> str:
@@ -106,7 +101,7 @@ class NotesStore:
         if not isinstance(nombre, str) or not NAME_PATTERN.match(nombre):
             raise NotesError(f"Nombre no válido: debe tener {NAME_RULE}.")
         self.check_root()
-        return read_note(self.root / nombre)
+        return to_text(read_bytes(self.root / nombre, MAX_BYTES), MAX_BYTES)
 
     def buscar_notas(self, consulta: str) -> list[str]:
         """Devuelve los primeros nombres de las notas que contienen la consulta."""
