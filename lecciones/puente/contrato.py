@@ -1,0 +1,118 @@
+"""Las reglas del puente: qué URL, token y respuestas acepta. No sabe nada de MCP ni usa la red."""
+
+import ipaddress
+import json
+import math
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+TOKEN_VARIABLE = "PUENTE_TOKEN"
+MAX_DEPTH = 64
+MAX_DETAIL = 500
+# El nombre acaba en una URL. Sin «/», «%», «?» ni un punto inicial, no puede cambiar la ruta.
+NAME_PATTERN = re.compile(r"\A[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}\Z")
+NAME_RULE = "de 1 a 128 letras ASCII, cifras, _, - o puntos, sin empezar por un punto"
+
+
+class BridgeError(Exception):
+    """Un fallo previsto. Su texto llega al modelo, así que nunca lleva el token."""
+
+
+def check_url(url: str) -> None:
+    # Ningún mensaje repite la URL, que podría llevar una contraseña.
+    try:
+        parts = urlsplit(url)
+        host = (parts.hostname or "").encode("idna")
+        valid = parts.scheme in ("http", "https") and bool(host) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or " " in url or not url.isprintable():
+        raise BridgeError("La URL no es válida. Escríbela así: http://127.0.0.1:8000")
+    if "@" in parts.netloc or "?" in url or "#" in url:
+        raise BridgeError(
+            f"La URL no puede llevar usuario, «?» ni «#». Un token va en {TOKEN_VARIABLE}."
+        )
+
+
+def check_token(token: str, url: str) -> None:
+    # Uno más corto aparecería por casualidad en los resultados, y hide() los estropearía.
+    if not re.fullmatch(r"[!-~]{8,}", token):
+        raise BridgeError(
+            f"{TOKEN_VARIABLE} debe tener 8 caracteres ASCII o más, sin espacios ni «Bearer»."
+        )
+    parts = urlsplit(url)
+    if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
+        raise BridgeError("El token viajaría sin cifrar a otra máquina. Usa una URL https.")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def hide(value: Any, token: str) -> Any:
+    """Tapa el token en un valor JSON: hay backends que repiten las cabeceras que reciben."""
+    if token and isinstance(value, str):
+        return value.replace(token, "[token oculto]")
+    if isinstance(value, list):
+        return [hide(item, token) for item in value]
+    if isinstance(value, dict):
+        return {hide(key, token): hide(item, token) for key, item in value.items()}
+    return value
+
+
+def check_sendable(value: object, subject: str, depth: int = 0) -> None:
+    """Rechaza lo que el módulo json lee sin quejarse, pero no puede viajar en un mensaje MCP."""
+    if depth > MAX_DEPTH:
+        raise BridgeError(f"{subject} tiene más de {MAX_DEPTH} niveles de anidación.")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise BridgeError(f"{subject} lleva NaN o un número infinito, que no existen en JSON.")
+    # Un «\ud83d» suelto no cabe en UTF-8: al escribirlo, el SDK tumbaría el puente.
+    if isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
+        raise BridgeError(f"{subject} lleva texto Unicode roto, como medio emoji.")
+    if isinstance(value, list | dict):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_sendable(item, subject, depth + 1)
+
+
+def read_json(body: bytes, token: str) -> Any:
+    try:
+        return hide(json.loads(body), token)
+    except (ValueError, RecursionError):
+        raise BridgeError(
+            "La respuesta del backend no es JSON válido en UTF-8. Revisa la URL y el backend."
+        ) from None
+
+
+def clip(value: object) -> str:
+    """Resume un valor ajeno en una línea corta que se puede mostrar sin riesgo."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    line = "".join(char if char.isprintable() else " " for char in text[:MAX_DETAIL]).strip()
+    return line + "…" if len(text) > MAX_DETAIL else line
+
+
+def explain_status(status: int, content_type: str, body: bytes, token: str) -> str:
+    """Explica una respuesta 4xx o 5xx, con el motivo que dé el backend."""
+    if status in (401, 403):
+        problem = f"El backend negó el acceso (HTTP {status}). Revisa {TOKEN_VARIABLE}."
+    elif status == 404:
+        problem = "El backend no encuentra lo pedido (HTTP 404). Revisa los argumentos o la URL."
+    elif status == 429:
+        problem = "El backend recibe demasiadas peticiones (HTTP 429). Espera antes de repetir."
+    elif status < 500:
+        problem = f"El backend rechazó la petición (HTTP {status})."
+    else:
+        problem = f"El backend falló (HTTP {status}). Mira su registro."
+    try:
+        reason = read_json(body, token)
+    except BridgeError:
+        # Una página HTML o la traza de un 5xx no ayudan al modelo, y cuentan de más.
+        if status >= 500 or not content_type.startswith("text/plain"):
+            return problem
+        reason = hide(body.decode("utf-8", "replace"), token)
+    if isinstance(reason, dict):
+        reason = reason.get("error") or reason.get("detail") or reason
+    return f"{problem} Motivo: {clip(reason)}" if reason else problem

@@ -1,0 +1,146 @@
+"""Servidor MCP por stdio que ofrece las herramientas de un backend HTTP."""
+
+import json
+import os
+from collections.abc import Collection
+
+import anyio
+from mcp import MCPError
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import ListenHandler
+from mcp.types import (
+    INTERNAL_ERROR,
+    CallToolRequestParams,
+    CallToolResult,
+    ListToolsResult,
+    PaginatedRequestParams,
+    TextContent,
+    Tool,
+)
+
+from lecciones import __version__
+from lecciones.consola import Parser, exit_on, prepare_stdio
+from lecciones.puente.cambios import Watcher
+from lecciones.puente.catalogo import Catalog
+from lecciones.puente.conexion import MAX_KIB, TIMEOUT, Backend
+from lecciones.puente.contrato import NAME_PATTERN, NAME_RULE, TOKEN_VARIABLE, BridgeError
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+POLL_INTERVAL = 10.0
+
+
+def create_server(
+    backend: Backend, allowed: Collection[str] | None = None, poll_interval: float = POLL_INTERVAL
+) -> Server[None]:
+    catalog = Catalog(backend, allowed)
+    watcher = Watcher(catalog, poll_interval)
+
+    async def list_tools(
+        ctx: ServerRequestContext[None], params: PaginatedRequestParams | None
+    ) -> ListToolsResult:
+        try:
+            tools = await catalog.tools()
+        except BridgeError as error:
+            watcher.remember(ctx.session, None)
+            # Una lista vacía haría pasar una avería por un backend sin herramientas.
+            raise MCPError(INTERNAL_ERROR, str(error)) from None
+        watcher.remember(ctx.session, tools)
+        return ListToolsResult(
+            tools=[
+                Tool(name=tool.name, description=tool.description, input_schema=tool.schema)
+                for tool in tools.values()
+            ]
+        )
+
+    async def call_tool(
+        ctx: ServerRequestContext[None], params: CallToolRequestParams
+    ) -> CallToolResult:
+        try:
+            reply = await catalog.call(params.name, params.arguments or {})
+        except BridgeError as error:
+            return CallToolResult(content=[TextContent(text=str(error))], is_error=True)
+        text = json.dumps(reply, ensure_ascii=False)
+        return CallToolResult(content=[TextContent(text=text)], structured_content=reply)
+
+    return Server(
+        "puente",
+        version=__version__,
+        lifespan=watcher.running,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_subscriptions_listen=ListenHandler(watcher.bus),
+    )
+
+
+async def serve(server: Server[None]) -> None:
+    options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, options)
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        "puente",
+        "Ofrece por MCP las herramientas de un backend HTTP. "
+        f"Si el backend pide un token, ponlo en la variable {TOKEN_VARIABLE}.",
+    )
+    parser.add_argument(
+        "url",
+        nargs="?",
+        default=DEFAULT_URL,
+        metavar="URL",
+        help="dirección del backend, sin /tools (por defecto, %(default)s)",
+    )
+    parser.add_argument(
+        "--permitir",
+        action="extend",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        metavar="NOMBRES",
+        help="ofrece solo estas herramientas, separadas por comas (por defecto, todas)",
+    )
+    parser.add_argument(
+        "--espera",
+        type=float,
+        default=TIMEOUT,
+        metavar="SEGUNDOS",
+        help="plazo total de cada petición al backend (por defecto, %(default)g)",
+    )
+    parser.add_argument(
+        "--max-kib",
+        type=int,
+        default=MAX_KIB,
+        metavar="KIB",
+        help="tamaño máximo de una respuesta (por defecto, %(default)s)",
+    )
+    parser.add_argument(
+        "--sondeo",
+        type=float,
+        default=POLL_INTERVAL,
+        metavar="SEGUNDOS",
+        help="cada cuánto busca cambios en la lista; 0 es nunca (por defecto, %(default)g)",
+    )
+    return parser
+
+
+def backend_or_exit(url: str, timeout: float = TIMEOUT, max_kib: int = MAX_KIB) -> Backend:
+    # No hay opción para el token: cualquier usuario de la máquina ve los argumentos de un proceso.
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    with exit_on(BridgeError):
+        return Backend(url, token=token, timeout=timeout, max_kib=max_kib)
+
+
+def main(argv: list[str]) -> None:
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if not 0 < args.espera <= 3600:
+        parser.error("--espera debe ser mayor que 0 y no pasar de 3600")
+    if not (args.sondeo == 0 or 0.1 <= args.sondeo <= 3600):
+        parser.error("--sondeo debe ser 0, o estar entre 0.1 y 3600")
+    if args.max_kib < 1:
+        parser.error("--max-kib debe ser 1 o más")
+    if not all(NAME_PATTERN.match(name) for name in args.permitir or ()):
+        parser.error(f"Cada nombre de --permitir debe tener {NAME_RULE}")
+    backend = backend_or_exit(args.url, args.espera, args.max_kib)
+    prepare_stdio()
+    anyio.run(serve, create_server(backend, args.permitir, args.sondeo))
