@@ -69,7 +69,10 @@ def listening(
             deadline = time.monotonic() + START_SECONDS
             while not _accepts(port):
                 if process.poll() is not None:
-                    raise StartError(f"El servidor terminó con el código {process.returncode}.")
+                    raise StartError(
+                        f"El servidor terminó con el código {process.returncode}. "
+                        f"Para ver por qué, ejecuta: {subprocess.list2cmdline(argv)}"
+                    )
                 if time.monotonic() > deadline:
                     raise StartError(f"El servidor no abrió su puerto en {START_SECONDS} s.")
                 time.sleep(0.02)
