@@ -98,8 +98,11 @@ def explain_status(status: int, content_type: str, body: bytes, token: str) -> s
     """Explica una respuesta 4xx o 5xx, con el motivo que dé el backend."""
     if status in (401, 403):
         problem = f"El backend negó el acceso (HTTP {status}). Revisa {TOKEN_VARIABLE}."
-    elif status == 404:
-        problem = "El backend no encuentra lo pedido (HTTP 404). Revisa los argumentos o la URL."
+    elif status in (404, 405):
+        problem = (
+            f"El backend no encuentra lo pedido (HTTP {status}). "
+            "Revisa los argumentos o la URL, que va sin /tools."
+        )
     elif status == 429:
         problem = "El backend recibe demasiadas peticiones (HTTP 429). Espera antes de repetir."
     elif status < 500:
