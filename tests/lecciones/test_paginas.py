@@ -36,6 +36,8 @@ def test_no_python_block_escapes_the_checks(page):
 
 @pytest.mark.parametrize("block", marked("salida"))
 def test_a_command_prints_what_its_page_shows(block):
+    if block.target.startswith("demo verificador") and not shutil.which("git"):
+        pytest.skip("la demo del verificador necesita git")
     result = run_cli(*shlex.split(block.target), cwd=REPO)
     assert result.returncode == 0, result.stderr
     assert is_output(block.code, result.stdout), result.stdout

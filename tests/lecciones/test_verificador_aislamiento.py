@@ -5,10 +5,18 @@ import os
 import select
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from apoyo import symlink_or_skip
-from test_verificador_apoyo import FAMILY, assert_peer_dies, listener, make_policy, needs_sandbox
+from test_verificador_apoyo import (
+    FAMILY,
+    assert_peer_dies,
+    greet,
+    listener,
+    make_policy,
+    needs_sandbox,
+)
 
 from lecciones.verificador import procesos
 from lecciones.verificador.aislamiento import NoSandbox, Sandbox
@@ -24,12 +32,12 @@ both_runners = pytest.mark.parametrize(
 
 @pytest.fixture
 def execute(tmp_path):
-    def run(code, *args, runner=Sandbox, network=False, extra="", repo="origen", deadline=None):
+    def run(code, *args, runner=Sandbox, network=False, extra="", repo="origen"):
         policy = make_policy(tmp_path, ["a"], repos=[repo], extra=extra)
         command = Command("prueba", ("python", "prueba.py", *map(str, args)), network)
         with workspace() as work:
             (work / CLONE / "prueba.py").write_text(code, encoding="utf-8")
-            return runner(policy).run(command, work, deadline or Deadline(60))
+            return runner(policy).run(command, work, Deadline(60))
 
     return run
 
@@ -74,22 +82,23 @@ def test_a_program_is_found_in_the_clone_by_its_relative_path(tmp_path, runner):
 
 @both_runners
 def test_a_timeout_ends_the_whole_tree(execute, runner, monkeypatch):
-    with listener() as (server, port):
-        # El reloj salta cuando el nieto ya se ha conectado: la prueba no depende de la carga.
-        def clock():
-            return 100 if select.select([server], [], [], 0)[0] else 0
-
-        monkeypatch.setattr(procesos, "monotonic", clock)
-        flags = ["huye"] if runner is Sandbox else []
-        assert execute(FAMILY, port, *flags, runner=runner, network=True).exit_code is None
-        assert_peer_dies(server.accept()[0])
+    flags = ["huye"] if runner is Sandbox else []
+    with listener() as (server, port), ThreadPoolExecutor() as pool:
+        running = pool.submit(execute, FAMILY, port, *flags, runner=runner, network=True)
+        link = greet(server)
+        # El reloj salta cuando el nieto ya existe: la prueba no depende de la carga.
+        monkeypatch.setattr(procesos, "monotonic", lambda: 1e12)
+        assert running.result().exit_code is None
+        assert_peer_dies(link)
 
 
 @both_runners
 def test_a_finished_command_leaves_no_child(execute, runner):
-    with listener() as (server, port):
-        assert execute(FAMILY, port, "abandona", runner=runner, network=True).exit_code == 0
-        assert_peer_dies(server.accept()[0])
+    with listener() as (server, port), ThreadPoolExecutor() as pool:
+        running = pool.submit(execute, FAMILY, port, "abandona", runner=runner, network=True)
+        link = greet(server)
+        assert running.result().exit_code == 0
+        assert_peer_dies(link)
 
 
 @needs_sandbox

@@ -20,7 +20,8 @@ import subprocess, sys
 child = """
 import socket, sys
 link = socket.create_connection(("127.0.0.1", int(sys.argv[1])), timeout=60)
-print("conectado", flush=True)
+link.recv(1)
+print("saludado", flush=True)
 link.recv(1)
 """
 process = subprocess.Popen(
@@ -54,6 +55,13 @@ def listener():
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(60)
         yield server, server.getsockname()[1]
+
+
+def greet(server):
+    """Espera al hijo de FAMILY y le deja seguir."""
+    link, _ = server.accept()
+    link.sendall(b"!")
+    return link
 
 
 def assert_peer_dies(link):

@@ -14,6 +14,7 @@ from test_verificador_apoyo import (
     FAMILY,
     SANDBOX_PROBLEM,
     assert_peer_dies,
+    greet,
     listener,
     needs_git,
     write_policy,
@@ -51,7 +52,7 @@ class Scene:
         self.scratch = folder / "temporal"
         self.scratch.mkdir()
         self.env = {"TMPDIR": str(self.scratch)}
-        self.accept = lambda: listening.accept()[0]
+        self.accept = lambda: greet(listening)
 
 
 @pytest.fixture
@@ -177,3 +178,12 @@ def test_the_demo_without_git_is_one_line(tmp_path):
 def test_a_missing_policy_is_one_line(tmp_path):
     result = run_cli("aprobar", "--politica", tmp_path / "no.toml", "repo", "rama")
     assert_one_line_error(result, "no se puede leer")
+
+
+@needs_git
+def test_a_policy_inside_its_repo_gets_a_warning(tmp_path, monkeypatch, capsys):
+    for name in ("prepare_stdio", "clean_up_on_signals", "MCPServer.run"):
+        monkeypatch.setattr(f"lecciones.verificador.server.{name}", lambda *_: None)
+    policy = write_policy(tmp_path, ["a"], repos=["."])
+    server_module.main(["--politica", str(policy), *FLAGS])
+    assert f"Aviso: saca {policy} del repositorio" in capsys.readouterr().err
