@@ -1,0 +1,20 @@
+"""La herramienta echo: un módulo con un argumento."""
+
+from typing import TypedDict
+
+from mcp.server import MCPServer
+
+from lecciones.herramientas import READ_ONLY
+from lecciones.local.ajustes import Settings
+
+
+class Echo(TypedDict):
+    ok: bool
+    text: str
+
+
+def register(server: MCPServer, settings: Settings) -> None:
+    @server.tool(annotations=READ_ONLY)
+    def echo(text: str) -> Echo:
+        """Devuelve el texto sin cambios. Úsala para comprobar que un texto llega intacto."""
+        return {"ok": True, "text": text}

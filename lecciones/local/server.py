@@ -1,0 +1,51 @@
+"""Un servidor stdio hecho de módulos: carga los que activa el archivo de ajustes."""
+
+import importlib
+import sys
+from pathlib import Path
+
+from mcp.server import MCPServer
+
+import lecciones
+from lecciones.consola import Parser, exit_on, prepare_stdio
+from lecciones.local.ajustes import DEFAULT_FILE, Settings, SettingsError, load_settings
+
+# Cada nombre es una clave de «tools» y un archivo modulo_NOMBRE.py con una función register.
+MODULES = [
+    "ping",
+    "echo",
+    "search_files",
+]
+
+
+def create_server(settings: Settings) -> MCPServer:
+    server = MCPServer("local", version=lecciones.__version__, log_level="WARNING")
+    for name in settings.tools:  # Un módulo desactivado ni siquiera se importa.
+        importlib.import_module(f"lecciones.local.modulo_{name}").register(server, settings)
+    return server
+
+
+def read_settings(file: Path | None) -> Settings:
+    """Devuelve los ajustes, o termina el programa con una línea que dice qué corregir."""
+    with exit_on(SettingsError):
+        return load_settings(file, MODULES)
+
+
+def build_parser() -> Parser:
+    parser = Parser("local", "Sirve por stdio las herramientas que activa un archivo de ajustes.")
+    parser.add_argument(
+        "--config",
+        type=Path,
+        metavar="ARCHIVO",
+        help=f"los ajustes (por defecto, {DEFAULT_FILE} en la carpeta actual, si existe)",
+    )
+    return parser
+
+
+def main(argv: list[str]) -> None:
+    settings = read_settings(build_parser().parse_args(argv).config)
+    source = settings.file or f"por defecto, porque no existe {DEFAULT_FILE.absolute()}"
+    print(f"Ajustes: {source}", file=sys.stderr)
+    server = create_server(settings)
+    prepare_stdio()
+    server.run()
