@@ -4,6 +4,7 @@ import errno
 import hashlib
 import hmac
 import ipaddress
+import logging
 import os
 import re
 import socket
@@ -150,7 +151,10 @@ def serve_http(server: MCPServer) -> None:
         log_level="warning",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
+    runner = uvicorn.Server(config)
+    # Al salir se cortan las llamadas que no acaban a tiempo. Es lo que has pedido, no un fallo.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not runner.should_exit)
     url = f"http://{settings.host}:{settings.port}/mcp"
     access = "con token" if settings.token else "sin token"
     print(f"Servidor listo en {url}, {access}. Ctrl+C para salir.", file=sys.stderr)
-    uvicorn.Server(config).run([listener])
+    runner.run([listener])

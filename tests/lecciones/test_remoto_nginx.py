@@ -1,10 +1,12 @@
-"""Dos procesos tras un nginx de verdad, con la configuración de la lección."""
+"""Llamadas en curso y procesos que se paran, también tras un nginx con nuestra configuración."""
 
 import asyncio
 import json
 import re
 import shutil
+import signal
 import ssl
+import subprocess
 import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -13,7 +15,7 @@ import httpx2
 import pytest
 from apoyo import REPO, both_eras
 from apoyo_remoto import certificate_or_skip
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.client.oauth import BearerAuth
 
 from lecciones.segundo_plano import free_port, listening, stop
@@ -26,7 +28,8 @@ needs_nginx = pytest.mark.skipif(
 # El servidor de la lección, pero long_task se queda parada tras su primer aviso de progreso.
 # Si el aviso llega, es que nadie lo ha retenido hasta el final de la respuesta.
 STALLING_SERVER = """
-import asyncio
+import asyncio, contextlib
+from lecciones import servir_http
 from lecciones.remoto import server
 
 async def report_and_stall(*args, report=server.Context.report_progress):
@@ -34,17 +37,19 @@ async def report_and_stall(*args, report=server.Context.report_progress):
     await asyncio.Event().wait()
 
 server.Context.report_progress = report_and_stall
-server.main([])
+servir_http.SHUTDOWN_SECONDS = 0.1
+with contextlib.suppress(KeyboardInterrupt):
+    server.main([])
 """
 
 
 @contextmanager
-def stalling_server():
+def stalling_server(stderr=None):
     port = free_port()
     env = {"MCP_HOST": "", "MCP_PORT": str(port), "MCP_TOKEN": TOKEN, "MCP_PUBLIC_HOSTS": NAME}
-    with listening([sys.executable, "-c", STALLING_SERVER], port, env=env) as process:
+    argv = [sys.executable, "-c", STALLING_SERVER]
+    with listening(argv, port, env=env, stderr=stderr) as process:
         yield SimpleNamespace(port=port, process=process)
-        process.kill()  # Un cierre ordenado esperaría a las tareas paradas.
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +113,21 @@ async def test_progress_arrives_while_the_task_runs(server, mode):
     assert await first_notices(server.port, mode) == {"Empieza el paso 1", "Paso 1 de 2"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows no envía Ctrl+C a un solo proceso")
+@pytest.mark.anyio
+async def test_ctrl_c_during_a_call_prints_no_traceback():
+    with stalling_server(subprocess.PIPE) as server:
+
+        async def interrupt(done, total, message):
+            server.process.send_signal(signal.SIGINT)
+
+        async with connect(server.port, "auto") as client:
+            with pytest.raises(MCPError):
+                await client.call_tool("long_task", {"steps": 2}, progress_callback=interrupt)
+        [line] = server.process.communicate(timeout=30)[1].splitlines()
+    assert line.startswith(b"Servidor listo")
+
+
 @needs_nginx
 @both_eras
 @pytest.mark.anyio
@@ -123,6 +143,23 @@ async def test_a_large_request_crosses_nginx(server, tmp_path):
         async with connect(port, "auto") as client:
             result = await client.call_tool("add", {"a": 1, "b": 2, "relleno": "x" * 2_000_000})
     assert result.structured_content == {"result": 3}
+
+
+@needs_nginx
+@pytest.mark.anyio
+async def test_a_request_dropped_by_one_process_goes_to_the_other(server, tmp_path):
+    dropped = []
+
+    async def drop(reader, writer):
+        dropped.append(await reader.read(4))
+        writer.close()
+
+    async with await asyncio.start_server(drop, "127.0.0.1", 0) as listener:
+        dying = SimpleNamespace(port=listener.sockets[0].getsockname()[1])
+        with nginx(tmp_path, dying, server) as port:
+            async with connect(port, "legacy") as client:
+                assert await answering_pids(client) == {server.process.pid}
+    assert b"POST" in dropped
 
 
 @needs_nginx

@@ -13,7 +13,8 @@ import os, socket
 with socket.create_server(("127.0.0.1", int(os.environ["PUERTO"]))) as listener:
     listener.settimeout(120)
     while True:
-        listener.accept()[0].close()
+        with listener.accept()[0] as client:
+            client.recv(1)  # Si cerrara antes que el cliente, el puerto quedaría en TIME_WAIT.
 """
 
 
@@ -21,7 +22,7 @@ def test_the_port_is_released_even_after_an_error():
     port = free_port()
     argv = [sys.executable, "-c", LISTENER]
     with pytest.raises(KeyError), listening(argv, port, env={"PUERTO": str(port)}) as process:
-        socket.create_connection(("127.0.0.1", port)).close()
+        assert process.poll() is None
         raise KeyError
     assert process.poll() is not None
     socket.create_server(("127.0.0.1", port)).close()
