@@ -1,0 +1,93 @@
+"""Elige el trozo de una nota que mejor muestra por qué se encontró."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from lecciones.boveda.cabecera import body_start
+from lecciones.boveda.consulta import RELATIVE, Term
+from lecciones.boveda.nota import Note
+from lecciones.boveda.palabras import ENYE, UNSPACED, composed, fold
+from lecciones.boveda.sintaxis import headings
+
+SIZE = 240
+LEAD = 60  # Lo que se muestra antes de la coincidencia.
+MAX_HITS = 2000  # Por término y nota.
+_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
+
+
+class Snippet(NamedTuple):
+    section: str | None
+    line: int
+    text: str
+
+
+def _occurrences(term: Term, folded: str, start: int = 0) -> Iterator[re.Match[str]]:
+    """Solo palabras enteras. Con \\b en el patrón, re iría letra a letra en vez de saltar."""
+    spaced = _LETTER.match(term.text)
+    for hit in term.regex.finditer(folded, start):
+        glued_before = hit.start() and _LETTER.match(folded, hit.start() - 1)
+        glued_after = _LETTER.match(folded, hit.end()) and not hit[0].endswith("+")
+        if not (spaced and (glued_before or glued_after)):
+            yield hit
+
+
+def best(note: Note, weights: Mapping[Term, float]) -> Snippet:
+    text = composed(note.text)
+    folded = fold(text)
+    body = body_start(text)
+    # El front matter solo se muestra si el cuerpo no tiene nada. Y si tampoco, el principio.
+    position = _best_position(folded, body, weights)
+    if position is None:
+        position = _best_position(folded[:body], 0, weights)
+    if position is None:
+        position = len(text) - len(text[body:].lstrip())
+
+    start = text.rfind("\n", 0, position) + 1
+    if position - start > LEAD:
+        start = text.find(" ", position - LEAD, position) + 1 or position - LEAD
+    end = start + SIZE
+    if end < len(text):
+        end = max(text.rfind(" ", end - LEAD // 2, end), 0) or end
+    section = None
+    for heading in headings(text):
+        if heading.start > position:
+            end = min(end, heading.start)
+            break
+        section = heading.title
+    return Snippet(section, text.count("\n", 0, position) + 1, text[start:end].strip())
+
+
+def _best_position(folded: str, start: int, weights: Mapping[Term, float]) -> int | None:
+    """Dónde empieza el tramo de una línea en el que más pesan los términos distintos."""
+    hits = sorted(
+        (hit.start(), number, weight * (RELATIVE if hit[0] in term.relatives else 1))
+        for number, (term, weight) in enumerate(weights.items())
+        for hit in islice(_occurrences(term, folded, start), MAX_HITS)
+    )
+    winner, top, perfect = None, 0.0, sum(weights.values())
+    for first, (position, _, _) in enumerate(hits):
+        end = position + SIZE - LEAD
+        end = max(folded.find("\n", position + 1, end), 0) or end
+        seen: dict[int, float] = {}
+        for _, number, weight in hits[first : bisect_left(hits, (end,), first)]:
+            seen[number] = max(weight, seen.get(number, 0))
+        if (score := math.fsum(seen.values())) > top:
+            winner, top = position, score
+            if math.isclose(top, perfect):
+                break
+    return winner
+
+
+def mentions(note: Note, term: Term) -> bool:
+    return any(_occurrences(term, fold(f"{note.name}\n{note.text}")))
+
+
+def spelling(note: Note, word: str) -> str:
+    """Cómo escribe la nota, con sus tildes, una palabra del índice."""
+    text = composed(f"{note.name}\n{note.text}")
+    hit = next(_occurrences(Term(word), fold(text)), None)
+    return text[hit.start() : hit.end()].lower() if hit else word.replace(ENYE, "ñ")

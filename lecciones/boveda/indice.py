@@ -1,0 +1,97 @@
+"""El índice FTS5 de las notas. Vive en memoria: no deja archivos, bloqueos ni copias del texto."""
+
+import itertools
+import json
+import math
+import sqlite3
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from lecciones.boveda.carpeta import BATCH, Change
+from lecciones.boveda.nota import Note
+from lecciones.boveda.palabras import composed, for_index
+
+SCHEMA = """
+CREATE VIRTUAL TABLE notes USING fts5(
+    names, headings, body, content='', tokenize='unicode61 remove_diacritics 2'
+);
+CREATE VIRTUAL TABLE words USING fts5vocab(notes, row);
+"""
+# Una palabra que nadie busca. Impide que una frase empiece en un título y acabe en el siguiente.
+GAP = " \ue000 "
+HEADING_WEIGHT = 3.0
+NAME_WEIGHT = 8.0
+
+
+def quote(text: str) -> str:
+    """Entre comillas, AND, NEAR( o * son texto y no sintaxis de FTS5."""
+    return '"' + for_index(text).replace('"', '""') + '"'
+
+
+def _columns(note: Note) -> list[str]:
+    folder = composed(note.name.rpartition("/")[0])
+    headings = GAP.join([folder, *note.heading_text.split("\n")])
+    return [for_index(text) for text in (GAP.join(note.names), headings, composed(note.text))]
+
+
+class Index:
+    def __init__(self) -> None:
+        self.notes: dict[int, Note] = {}
+        self.ids: dict[str, int] = {}
+        self._counter = itertools.count(1)
+        # La usan varios hilos, pero de uno en uno: Vault tiene el cerrojo.
+        self._db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+        self._db.execute("PRAGMA temp_store = MEMORY")
+        self._db.executescript(SCHEMA)
+
+    def update(self, batches: Iterable[list[Change]]) -> None:
+        """SQLite suelta el GIL: indexa un lote en otro hilo mientras este lee el siguiente."""
+        with ThreadPoolExecutor(1) as writer:
+            writing: Future[sqlite3.Cursor] | None = None
+            for rows in self._rows(batches):
+                if writing:
+                    writing.result()
+                values = ", ".join(["(?, ?, ?, ?, ?)"] * len(rows))
+                sql = f"INSERT INTO notes(notes, rowid, names, headings, body) VALUES {values}"
+                writing = writer.submit(self._db.execute, sql, [v for row in rows for v in row])
+            if writing:
+                writing.result()
+
+    def _rows(self, batches: Iterable[list[Change]]) -> Iterable[list[tuple[object, ...]]]:
+        for batch in batches:
+            rows: list[tuple[object, ...]] = []
+            for old, new in batch:
+                if old:  # Una tabla sin contenido necesita el texto viejo para borrarlo.
+                    number = self.ids.pop(old.name)
+                    del self.notes[number]
+                    rows.append(("delete", number, *_columns(old)))
+                if new:
+                    number = self.ids[new.name] = next(self._counter)
+                    self.notes[number] = new
+                    rows.append((None, number, *_columns(new)))
+            for start in range(0, len(rows), BATCH):
+                yield rows[start : start + BATCH]
+
+    def matching(self, expression: str) -> set[int]:
+        rows = self._db.execute("SELECT rowid FROM notes WHERE notes MATCH ?", [expression])
+        return {number for (number,) in rows}
+
+    def strengths(self, phrase: str) -> dict[int, float]:
+        """Cuánto habla cada nota de la frase: BM25, de 0 a 2,2, sin el peso de su rareza."""
+        rows = self._db.execute(
+            "SELECT rowid, bm25(notes, ?, ?, 1) FROM notes WHERE notes MATCH ?",
+            [NAME_WEIGHT, HEADING_WEIGHT, quote(phrase)],
+        ).fetchall()
+        # bm25() ya multiplica por esta rareza, que es casi cero si la frase está en media bóveda
+        # y que premiaría a «luces» sobre «luz» por ser menos común. La búsqueda pone la suya.
+        rarity = math.log((len(self.notes) - len(rows) + 0.5) / (len(rows) + 0.5))
+        scale = -(rarity if rarity > 0 else 1e-6)
+        return {number: score / scale for number, score in rows}
+
+    def words_starting(self, prefix: str) -> list[str]:
+        sql = "SELECT term FROM words WHERE term >= ? AND term < ?"
+        return [word for (word,) in self._db.execute(sql, [prefix, prefix + "\U0010ffff"])]
+
+    def words_among(self, candidates: Iterable[str]) -> list[str]:
+        sql = "SELECT term FROM words WHERE term IN (SELECT value FROM json_each(?))"
+        return [word for (word,) in self._db.execute(sql, [json.dumps(sorted(candidates))])]

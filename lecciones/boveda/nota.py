@@ -1,0 +1,87 @@
+"""Una nota en memoria, con sus nombres, sus etiquetas y sus enlaces."""
+
+import re
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from lecciones.boveda.cabecera import properties
+from lecciones.boveda.palabras import composed, fold, name_key
+from lecciones.boveda.sintaxis import headings, inline_tags, label, link_targets
+from notas_core import to_text
+
+MAX_NOTE_BYTES = 8 * 1024 * 1024
+SUFFIXES = (".md", ".markdown")
+
+
+class Link(NamedTuple):
+    target: str
+    key: str  # El destino sin extensión, mayúsculas ni tildes.
+    wiki: bool
+
+
+def without_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
+
+
+@lru_cache(maxsize=4096)  # Muchas notas enlazan a las mismas: así comparten memoria.
+def _link(target: str, wiki: bool) -> Link:
+    return Link(target, fold(without_suffix(target)), wiki)
+
+
+class Note:
+    """Guarda los bytes, que ocupan menos que un str, y calcula lo demás cuando se pide."""
+
+    def __init__(self, name: str, data: bytes, modified: float, text: str) -> None:
+        self.name = name
+        self.data = data
+        self.modified = modified
+        self.stem = composed(without_suffix(name).rpartition("/")[2])
+        text = composed(text)
+        found = properties(text)
+        sections = headings(text)
+        titles = found.get("title", []) + found.get("titulo", [])
+        titles += [first.title for first in sections[:1] if first.level == 1 and first.title]
+        self.title = label(titles[0] if titles else self.stem)
+        aliases = found.get("aliases", []) + found.get("alias", [])
+        self.names = list(dict.fromkeys([self.stem, *titles, *aliases]))
+        self.heading_text = "\n".join(section.title for section in sections)
+
+    @property
+    def text(self) -> str:
+        return to_text(self.data, MAX_NOTE_BYTES)
+
+    @cached_property
+    def key(self) -> str:
+        """La ruta sin extensión, mayúsculas ni tildes, con una barra delante."""
+        return "/" + fold(without_suffix(self.name))
+
+    @cached_property
+    def name_ranks(self) -> dict[str, int]:
+        """Las maneras de nombrarla. El nombre del archivo gana al título y a los alias."""
+        ranks = dict.fromkeys(map(name_key, self.names), 1)
+        return ranks | {name_key(self.stem): 2, name_key(self.key): 2}
+
+    @cached_property
+    def properties(self) -> dict[str, list[str]]:
+        return properties(composed(self.text))
+
+    @cached_property
+    def tags(self) -> list[str]:
+        tags = inline_tags(composed(self.text))
+        for key in ("tags", "tag", "etiquetas"):
+            for value in self.properties.get(key, []):
+                tags += re.findall(r"[^\s,#]+", value)
+        return sorted({label(tag.lower().strip("/")) for tag in tags} - {""})
+
+    @cached_property
+    def links(self) -> list[Link]:
+        targets = link_targets(composed(self.text))
+        return [_link(target, wiki) for target, wiki in targets if target]
+
+    def has_tag(self, tag: str) -> bool:
+        """«proyecto» incluye a «proyecto/huerto»."""
+        wanted = fold(tag).strip(" #/") + "/"
+        return any(f"{fold(own)}/".startswith(wanted) for own in self.tags)
+
+    def has_property(self, key: str, value: str) -> bool:
+        return fold(value.strip()) in map(fold, self.properties.get(fold(key.strip()), []))

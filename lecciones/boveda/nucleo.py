@@ -1,0 +1,197 @@
+"""Lo que se le puede pedir a una bóveda. No sabe nada de MCP."""
+
+import itertools
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from lecciones.boveda import nombres, respuestas
+from lecciones.boveda.busqueda import Search
+from lecciones.boveda.carpeta import Folder, printable
+from lecciones.boveda.indice import Index
+from lecciones.boveda.nota import Note
+from lecciones.boveda.palabras import fold
+from lecciones.boveda.sintaxis import headings, section_text
+from notas_core import NotesError
+
+MAX_LISTED = 200
+MAX_HITS = 50
+PAGE_CHARS = 16_000
+
+T = TypeVar("T")
+
+
+def _page(size: int, start: int, limit: int, most: int) -> tuple[slice, int | None]:
+    """El tramo que se pide y el `desde` del siguiente."""
+    if not 1 <= limit <= most:
+        raise NotesError(f"limite debe estar entre 1 y {most}. Sigue con desde=siguiente.")
+    if start < 0:
+        raise NotesError("desde no puede ser negativo. Empieza en 0.")
+    return slice(start, start + limit), start + limit if start + limit < size else None
+
+
+def _bounded(items: list[T], field: str, warnings: list[str]) -> list[T]:
+    if len(items) > MAX_LISTED:
+        warnings.append(f"La lista {field} está recortada: van {MAX_LISTED} de {len(items)}.")
+    return items[:MAX_LISTED]
+
+
+def _date(seconds: float) -> str:
+    # fromtimestamp falla en Windows antes de 1970, y en todas partes después del año 9999.
+    seconds = min(max(seconds, -6e10), 2.5e11)
+    return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=int(seconds))).isoformat()
+
+
+class Vault:
+    def __init__(self, root: Path, exclude: Sequence[str] = (), watch: bool = True) -> None:
+        self._folder = Folder(root, exclude, watch)
+        self._index = Index()
+        self._lock = threading.Lock()
+        self._closing = False
+        self.loaded = threading.Event()
+
+    def load(self) -> None:
+        """Adelanta la primera lectura. Si falla, la primera llamada lo repite y da el error."""
+        try:
+            with suppress(NotesError), self._current():
+                pass
+        finally:
+            self.loaded.set()
+
+    def close(self) -> None:
+        """Interrumpe la lectura en curso, para salir sin esperar a una bóveda enorme."""
+        self._closing = True
+        with self._lock:
+            pass
+
+    @property
+    def indexed(self) -> int:
+        return len(self._index.notes)
+
+    @contextmanager
+    def _current(self) -> Iterator[dict[str, Note]]:
+        """Toda respuesta pasa por aquí: de una en una, y después de mirar el disco."""
+        with self._lock:
+            if not self._closing:
+                changes = self._folder.refresh()
+                self._index.update(itertools.takewhile(lambda _: not self._closing, changes))
+            if self._closing:
+                raise NotesError("El servidor se está cerrando.")
+            yield self._folder.notes
+
+    def _prefixes(self, folder: str) -> tuple[str, ...]:
+        if folder.strip() in ("", ".", "/", "./"):
+            return ("",)
+        return tuple(f"{found}/" for found in nombres.find_folder(folder, self._folder.notes))
+
+    @staticmethod
+    def _filter(notes: Iterable[Note], inside: tuple[str, ...], tag: str, prop: str) -> list[Note]:
+        key, equals, value = prop.partition("=")
+        if prop and not (key.strip() and equals):
+            raise NotesError("propiedad se escribe clave=valor, como estado=abierto.")
+        if max(len(tag), len(prop)) > nombres.MAX_NAME:
+            raise NotesError(f"El filtro pasa de {nombres.MAX_NAME} caracteres.")
+        return [
+            note
+            for note in notes
+            if note.name.startswith(inside)
+            and (not tag or note.has_tag(tag))
+            and (not prop or note.has_property(key, value))
+        ]
+
+    def _left_out(self) -> list[str]:
+        count = len(self._folder.skipped)
+        return [f"Notas o carpetas omitidas: {count}. Mira resumen_boveda."] if count else []
+
+    def listing(
+        self,
+        folder: str = "",
+        start: int = 0,
+        limit: int = 50,
+        tag: str = "",
+        prop: str = "",
+        recent_first: bool = False,
+    ) -> respuestas.Listing:
+        with self._current() as notes:
+            inside = self._prefixes(folder)
+            chosen = self._filter(notes.values(), inside, tag, prop)
+            chosen.sort(key=lambda note: (-note.modified if recent_first else 0, note.name))
+            page, following = _page(len(chosen), start, limit, MAX_LISTED)
+            rows = [respuestas.NoteRow(n.name, n.title, _date(n.modified)) for n in chosen[page]]
+            depth = inside[0].count("/") + 1
+            paths = (note.name.split("/") for note in chosen)
+            below = sorted({"/".join(parts[:depth]) for parts in paths if len(parts) > depth})
+            warnings = self._left_out()
+            below = _bounded(below, "carpetas", warnings)
+            return respuestas.Listing(rows, below, len(chosen), following, warnings)
+
+    def search(
+        self,
+        query: str,
+        folder: str = "",
+        start: int = 0,
+        limit: int = 10,
+        tag: str = "",
+        prop: str = "",
+    ) -> respuestas.Results:
+        with self._current():
+            search = Search(query, self._index)
+            found = self._filter(search.ranking(), self._prefixes(folder), tag, prop)
+            page, following = _page(len(found), start, limit, MAX_HITS)
+            hits = [respuestas.Hit(n.name, n.title, *search.snippet(n)) for n in found[page]]
+            warnings = search.warnings() + self._left_out()
+            return respuestas.Results(hits, len(found), following, warnings)
+
+    def note(self, name: str) -> Note:
+        with self._current() as notes:
+            return nombres.find_note(name, notes, self._folder.skipped)
+
+    def read(self, name: str, section: str | None = None, start: int = 0) -> respuestas.Page:
+        note = self.note(name)
+        text = note.text
+        warnings: list[str] = []
+        titles = _bounded([heading.title for heading in headings(text)], "secciones", warnings)
+        if section:
+            parts = section_text(text, section)
+            if not parts:
+                raise NotesError("La nota no tiene esa sección. Sin seccion verás las que tiene.")
+            if len(parts) > 1:
+                warnings.append(f"Hay {len(parts)} secciones con ese título: van todas, seguidas.")
+            text = "".join(parts)
+        page, following = _page(len(text), start, PAGE_CHARS, PAGE_CHARS)
+        return respuestas.Page(note.name, text[page], titles, following, warnings)
+
+    def summary(self) -> respuestas.Summary:
+        with self._current() as notes:
+            warnings: list[str] = []
+            skipped = _bounded(sorted(self._folder.skipped.items()), "omitidas", warnings)
+            rows = [respuestas.Skipped(printable(name), reason) for name, reason in skipped]
+            counts = Counter(tag for note in notes.values() for tag in note.tags)
+            tags = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+            tags = _bounded(tags, "etiquetas", warnings)
+            return respuestas.Summary(len(notes), rows, dict(tags), warnings)
+
+    def links(self, name: str) -> respuestas.Neighbours:
+        with self._current() as notes:
+            note = nombres.find_note(name, notes, self._folder.skipped)
+            links = nombres.Links(notes)
+            outgoing, broken = links.outgoing(note)
+            warnings = self._left_out()
+            return respuestas.Neighbours(
+                note.name,
+                _bounded(sorted(outgoing), "salientes", warnings),
+                _bounded(sorted(links.incoming(note)), "entrantes", warnings),
+                _bounded(sorted(broken), "rotos", warnings),
+                warnings,
+            )
+
+    def complete(self, typed: str) -> list[str]:
+        """Los nombres cuya ruta, o alguna de sus partes, empieza así."""
+        with self._current() as notes:
+            start = "/" + fold(typed.replace("\\", "/"))
+            paths = sorted((f"/{fold(name)}".find(start), name) for name in notes)
+            return [name for position, name in paths if position >= 0]

@@ -1,0 +1,109 @@
+"""Cuándo dos palabras son la misma, o de la misma familia."""
+
+import re
+import unicodedata
+from functools import cache
+
+# SQLite quitaría la virgulilla como una tilde más, y «año» no es «ano». Por eso la ñ se indexa
+# como esta otra letra, que no se descompone.
+ENYE = "ŋ"
+# Tailandés, lao, birmano, jemer, japonés, chino y coreano: cada carácter cuenta como una palabra.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U00020000-\U0003ffff"
+)
+# SQLite pega a la palabra vecina los símbolos que no conoce, como los emojis recientes.
+_NEW_SYMBOLS = "\u20ba-\u20cf\u2b00-\u2bff\U0001f000-\U0001faff"
+_TO_SPLIT = re.compile(f"[{UNSPACED}{_NEW_SYMBOLS}][{UNSPACED}{_NEW_SYMBOLS}]*")
+_ACCENTED = re.compile("[\u00e0-\u024f\u1e00-\u1eff]")
+WORD = re.compile(r"[^\W_]+")
+# Un tramo de escritura sin espacios, o una palabra con su «++» o su «#» final.
+_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:(?:\+\+|#)(?![^\W\d]))?")
+
+_STOP_WORDS = """
+    a al algo algun alguna algunas alguno algunos algún ante aquel aquella como con cual cuales
+    cuando cuanta cuantas cuanto cuantos cuál cuáles cuándo cuánta cuántas cuánto cuántos cómo de
+    del desde donde dónde e el ella ellas ellos en entre era eran es esa esas ese eso esos esta
+    estaba estaban estan estas este esto estos está están fue fueron ha habia había han hasta hay
+    he la las le les lo los mas me mi mis muy más ni no nos o para pero por porque puede pueden
+    puedo que quien quienes quién quiénes qué se ser si sido sobre son su sus sí te tiene tienen
+    tu tus u un una unas uno unos y ya yo él
+    an and are as at be been by can did do does for from had has have how i in is it its many
+    much my of on or that the their there these they this to was were what when where which who
+    whom whose why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# Terminaciones del español y del inglés, ya sin tildes: género, número, verbos y derivados.
+_INFLECTIONS = "a as e es o os s"
+_ENDINGS = """
+    aba aban abamos ada adas ado ados amos an ando ar ara aran are aremos aria arian aron arse
+    arla arlas arlo arlos ase aste emos en er era eran eria erian erse erla erlas erlo erlos ia
+    ian ias ida idas ido idos iendo iera ieran ieron imos io ios ir ira iran iria irse irla irlas
+    irlo irlos iste i
+    able ables acion aciones ador adora adoras adores al ales amente amiento amientos ancia
+    ancias ante antes cion ciones dad dades edor edores emente encia encias ente entes ible ibles
+    ica icas icion iciones ico icos idad idades idor idores imiento imientos ion iones ismo ismos
+    ista istas iva ivas ivo ivos mente or ora oras ores osa osas oso osos
+    ally ance ate ated ates ating ation ations ed ence ent ers ful ic ical ied ies ing ings ions
+    ism ist ists ities ity ive ly ment ments ness ors ous y
+"""
+INFLECTIONS = frozenset(["", *_INFLECTIONS.split()])
+ENDINGS = INFLECTIONS | frozenset(_ENDINGS.split())
+MIN_ROOT = 4
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def for_index(text: str) -> str:
+    """Prepara un texto compuesto para FTS5, que se ocupa de las mayúsculas y las tildes."""
+    text = text.replace("ñ", ENYE).replace("Ñ", ENYE)
+    return _TO_SPLIT.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+@cache
+def _bare(letter: str) -> str:
+    base = unicodedata.normalize("NFD", letter)[0]
+    return base if base.isascii() else letter
+
+
+def fold(text: str) -> str:
+    """Quita mayúsculas y tildes como FTS5. Cada carácter compuesto sigue en su posición."""
+    text = composed(text).replace("İ", "I").lower().replace("ñ", ENYE)
+    for letter in set(_ACCENTED.findall(text)):
+        text = text.replace(letter, _bare(letter))
+    return text
+
+
+def tokens(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if WORD.search(token)]
+
+
+def name_key(text: str) -> str:
+    """Lo que tienen en común un título y las maneras de escribirlo en una consulta."""
+    text = fold(text).replace(ENYE, "n")
+    return " ".join(tokens(text)) or text.strip()
+
+
+def roots(word: str) -> set[str]:
+    """Las raíces posibles de una palabra plegada. Dos palabras con una en común son familia."""
+    if not word.isalpha():
+        return {word}
+    found = {word}
+    for size in range(3, len(word)):
+        # A una raíz corta solo se le quita el género o el número: «casa» no es «casual».
+        if word[size:] in (ENDINGS if size >= MIN_ROOT else INFLECTIONS):
+            found.add(word[:size])
+    if word.endswith("ces") and len(word) > 4:  # luces, luz
+        found.add(word[:-3] + "z")
+    return found
+
+
+def spellings(word: str) -> list[str]:
+    """La palabra, y lo que pudo querer decir quien no tiene ñ en el teclado."""
+    found = [word]
+    for letter in list(re.finditer("n(?=[aeiou])", word))[:4]:
+        found += [other[: letter.start()] + ENYE + other[letter.end() :] for other in found]
+    return found

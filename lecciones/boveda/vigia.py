@@ -1,0 +1,102 @@
+"""Pregunta al núcleo de Linux (inotify) qué ha cambiado, para no mirar cada nota en cada llamada.
+
+El núcleo encola el aviso antes de que termine la escritura, y la cola se vacía al empezar cada
+llamada: no hay hilo, ni espera, ni un intervalo con respuestas viejas.
+"""
+
+import ctypes
+import os
+import select
+import struct
+import sys
+import weakref
+
+# De <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE, DELETE,
+# DELETE_SELF y MOVE_SELF.
+ANY_CHANGE = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+OVERFLOW, DONT_FOLLOW, IS_DIR = 0x4000, 0x2000000, 0x40000000
+EVENT = struct.Struct("iIII")
+# De <linux/magic.h> y OpenZFS: ext4, XFS, Btrfs, F2FS, ZFS, tmpfs y overlay. En un disco de red,
+# o en FUSE, el núcleo no se entera de lo que escriben los demás.
+LOCAL_DISKS = {0xEF53, 0x58465342, 0x9123683E, 0xF2F52010, 0x2FC12FC1, 0x01021994, 0x794C7630}
+
+
+class Watcher:
+    """Cuando no puede vigilar, `changes` devuelve siempre None y toca recorrer la carpeta."""
+
+    def __init__(self, enabled: bool = True) -> None:
+        self.active = False
+        self._folders: dict[int, str] = {}
+        self._files: dict[int, tuple[str, ...]] = {}
+        if sys.platform == "linux" and enabled and os.path.exists("/proc/self/mounts"):
+            self._libc = ctypes.CDLL(None)
+            self._queue: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+            if self._queue >= 0:
+                # Montar un disco dentro de la bóveda no produce avisos, pero sí marca este archivo.
+                self._mounts = os.open("/proc/self/mounts", os.O_RDONLY)
+                self._poll = select.poll()
+                self._poll.register(self._mounts, select.POLLPRI)
+                self._close = weakref.finalize(self, _close_all, self._queue, self._mounts)
+                self.active = True
+
+    def forget(self) -> None:
+        """Antes de un recorrido completo, que vuelve a dar los nombres."""
+        self._folders.clear()
+        self._files.clear()
+
+    def watch(self, path: str, name: str, *, folder: bool) -> None:
+        """Vigila también cada nota: por un enlace duro se la puede editar desde otra carpeta."""
+        if not self.active:
+            return
+        raw = os.fsencode(path)
+        number = self._libc.inotify_add_watch(self._queue, raw, ANY_CHANGE | DONT_FOLLOW)
+        if number < 0:
+            # Si ya no está o no hay permiso, su carpeta avisará. Si no, se agotó el cupo.
+            if os.access(path, os.R_OK):
+                self._stop()
+        elif not folder:
+            self._files[number] = tuple({name, *self._files.get(number, ())})
+        elif self._is_local(raw) and self._folders.setdefault(number, name) == name:
+            return
+        else:
+            self._stop()
+
+    def changes(self) -> set[str] | None:
+        """Los archivos tocados desde la última vez, o None si hay que mirarlo todo."""
+        if not self.active:
+            return None
+        names: set[str] = set()
+        complete = not self._poll.poll(0)
+        while events := self._read():
+            offset = 0
+            while offset < len(events):
+                number, mask, _, size = EVENT.unpack_from(events, offset)
+                offset += EVENT.size + size
+                child = os.fsdecode(events[offset - size : offset].rstrip(b"\0"))
+                if mask & (OVERFLOW | IS_DIR) or (number in self._folders and not child):
+                    complete = False
+                elif number in self._folders:
+                    names.add(os.path.join(self._folders[number], child))
+                else:
+                    names.update(self._files.get(number, ()))
+        return names if complete else None
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self._queue, 64 * 1024)
+        except BlockingIOError:
+            return b""
+
+    def _is_local(self, path: bytes) -> bool:
+        info = (ctypes.c_ulong * 32)()  # Cabe un struct statfs, que empieza por el tipo.
+        return self._libc.statfs(path, info) == 0 and info[0] in LOCAL_DISKS
+
+    def _stop(self) -> None:
+        self.active = False
+        self._close()
+        self.forget()
+
+
+def _close_all(*descriptors: int) -> None:
+    for descriptor in descriptors:
+        os.close(descriptor)
