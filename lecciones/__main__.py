@@ -60,10 +60,9 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except ModuleNotFoundError as error:
-        sys.exit(
-            f"Falta el módulo {error.name}. Usa el Python del entorno virtual "
-            "e instala en él requirements.txt."
-        )
+        if (error.name or "").startswith("lecciones"):
+            sys.exit(f"Falta el módulo {error.name}. Revisa el nombre de su archivo.")
+        sys.exit(f"Falta el módulo {error.name}. Usa el Python de .venv, con requirements.txt.")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,8 @@ class Parser(argparse.ArgumentParser):
         super().__init__(f"python -m lecciones {command}", None, description, allow_abbrev=False)
 
     def format_help(self) -> str:
-        return _translate(super().format_help())
+        usage, _, rest = super().format_help().partition("\n\n")
+        return _translate(f"{' '.join(usage.split())}\n\n{rest}")
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{_translate(message)}. Consulta {self.prog} --help\n")

@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from mcp import Client, MCPError, StdioServerParameters
-from mcp.types import CallToolResult
+from mcp.types import CONNECTION_CLOSED, CallToolResult
 
 from lecciones.arranque import IMPORT_ENV, command
 
@@ -40,7 +40,8 @@ def run_demo(demo: Coroutine[None, None, None]) -> None:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):  # Cada capa del cliente añade un grupo.
             error = error.exceptions[0]
-        failure = f"La demo falló: {error}"
+        closed = isinstance(error, MCPError) and error.code == CONNECTION_CLOSED
+        failure = f"La demo falló: {'el servidor se cerró.' if closed else error}"
     else:
         return
     sys.exit(failure)
