@@ -30,7 +30,9 @@ def read_bytes(path: str | Path, max_bytes: int) -> bytes:
             _check_regular(opened)
             if not os.path.samestat(before, opened):
                 raise NotesError("La nota cambió mientras se abría. Vuelve a intentarlo.")
-            return file.read(max_bytes + 1)
+            data = file.read(min(opened.st_size, max_bytes) + 1)
+            grew = len(data) > opened.st_size
+            return data + file.read(max_bytes + 1 - len(data)) if grew else data
     except FileNotFoundError:
         raise NotesError("La nota no existe. Busca su nombre con listar_notas.") from None
     except OSError:

@@ -1,20 +1,23 @@
 """Puntúa las notas que responden a una consulta."""
 
+import heapq
 import itertools
 import math
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from lecciones.boveda import consulta, fragmento
 from lecciones.boveda.consulta import RELATIVE, Term
 from lecciones.boveda.indice import Index, quote
-from lecciones.boveda.nota import Note, without_suffix
-from lecciones.boveda.palabras import ENYE, composed, name_key
+from lecciones.boveda.nota import Note
+from lecciones.boveda.palabras import ENYE, name_key
 
 # Lo que suma un término, además de su BM25, en múltiplos de su rareza.
 IN_NAME = 0.5  # Que esté en el nombre, el título o un alias.
 NEARBY = 0.4  # Que esté cerca del término siguiente.
 NEAR_WORDS = 8
+# Gana a cualquier suma de lo anterior: la nota que se nombra, o «C++» frente a «C».
+AHEAD = 100_000
 MAX_CORRECTIONS = 3
 
 
@@ -25,9 +28,9 @@ def _any_form(term: Term) -> str:
 class Search:
     def __init__(self, query: str, index: Index) -> None:
         self._index = index
-        self._query = composed(query).strip()
-        self._name_key = name_key(without_suffix(self._query))
-        terms = consulta.parse(query, index)
+        self._query = consulta.clean(query)
+        self._name_key = name_key(self._query)
+        terms = consulta.parse(self._query, index)
         self._found = {term: self._strengths(term) for term in terms}
         self._weights = {term: self._rarity(len(found)) for term, found in self._found.items()}
 
@@ -41,30 +44,45 @@ class Search:
     def _rarity(self, count: int) -> float:
         return math.log(1 + (len(self._index.notes) - count + 0.5) / (count + 0.5))
 
-    def ranking(self) -> list[Note]:
-        """Todas las notas que responden, de mejor a peor. El nombre deshace los empates."""
+    def scores(self) -> dict[int, float]:
+        """La puntuación de cada nota que responde, por su número en el índice."""
         notes = self._index.notes
         if not self._found:  # Solo hay símbolos, que FTS5 no indexa: se buscan tal cual.
-            raw = self._query.encode()
-            hits = [n for n in notes.values() if raw in n.data or self._query in n.name]
-            return sorted(hits, key=lambda note: (-self._naming(note), note.name))
+            raw = self._query.encode("utf-8", errors="surrogatepass")
+            return {
+                number: self._naming(note)
+                for number, note in notes.items()
+                if raw in note.data or self._query in note.name
+            }
 
         scores: dict[int, float] = defaultdict(float)
-        in_name = {term: self._index.matching(f"names: {_any_form(term)}") for term in self._found}
+        named: set[int] = set()
         for term, found in self._found.items():
-            rarity = self._weights[term]
+            weight = self._weights[term]
             for number, strength in found.items():
-                scores[number] += rarity * strength
-            for number in in_name[term]:
-                scores[number] += rarity * IN_NAME
+                scores[number] += weight * strength
+                if term.has_symbols and fragmento.mentions(notes[number], term):
+                    scores[number] += AHEAD
+            for number in self._index.named(_any_form(term)):
+                scores[number] += weight * IN_NAME
+                named.add(number)
         for first, second in itertools.pairwise(term for term in self._found if self._found[term]):
             for number in self._near(first, second):
                 scores[number] += NEARBY * (self._weights[first] + self._weights[second]) / 2
+        for number in named:
+            scores[number] += AHEAD * self._naming(notes[number])
 
-        first_places = self._first_places(set().union(*in_name.values()))
-        numbers = set(scores).intersection(*(f for t, f in self._found.items() if t.required))
-        order = sorted((-first_places.get(n, 0), -scores[n], notes[n].name, n) for n in numbers)
-        return [notes[row[-1]] for row in order]
+        for term, found in self._found.items():
+            if term.required:
+                scores = {number: score for number, score in scores.items() if number in found}
+        return scores
+
+    def best(self, scores: dict[int, float], count: int) -> list[Note]:
+        """Las primeras, sin ordenar miles de notas para dar diez. El nombre deshace empates."""
+        notes = self._index.notes
+        lowest = min(heapq.nlargest(count, scores.values()), default=0)
+        top = [(-score, notes[n].name, n) for n, score in scores.items() if score >= lowest]
+        return [notes[number] for _, _, number in sorted(top)[:count]]
 
     def _near(self, first: Term, second: Term) -> set[int]:
         shared = self._found[first].keys() & self._found[second].keys()
@@ -78,15 +96,6 @@ class Search:
         """NEAR no admite un OR dentro, pero sí el principio común de una familia."""
         prefix = os.path.commonprefix([term.text, *term.relatives])
         return quote(prefix) + "*" if term.relatives and len(prefix) >= 4 else quote(term.text)
-
-    def _first_places(self, named: set[int]) -> Counter[int]:
-        """Lo que va delante sea cual sea su puntuación: la nota nombrada, y «C++» antes que «C»."""
-        notes = self._index.notes
-        places = Counter({number: self._naming(notes[number]) for number in named})
-        for term, found in self._found.items():
-            if term.has_symbols:
-                places.update(n for n in found if fragmento.mentions(notes[n], term))
-        return places
 
     def _naming(self, note: Note) -> int:
         return note.name_ranks.get(self._name_key, 0)

@@ -1,6 +1,7 @@
 """Lee el front matter de una nota. Entiende el YAML de uso diario y nunca falla con el resto."""
 
 import re
+from collections.abc import Container
 
 from lecciones.boveda.palabras import fold
 
@@ -19,12 +20,14 @@ def body_start(text: str) -> int:
     return closing.end() if closing else 0
 
 
-def properties(text: str) -> dict[str, list[str]]:
+def properties(text: str, only: Container[str] | None = None) -> dict[str, list[str]]:
     """Los valores de cada clave del primer nivel. Un valor suelto es una lista de uno."""
-    return {
-        fold(key.strip(" \t\"'")): [value for value in _values(rest.strip(), below) if value]
-        for key, rest, below in _ENTRY.findall(text, 0, body_start(text))
-    }
+    found = {}
+    for typed, rest, below in _ENTRY.findall(text, 0, body_start(text)):
+        key = fold(typed.strip(" \t\"'"))
+        if only is None or key in only:
+            found[key] = [value for value in _values(rest.strip(), below) if value]
+    return found
 
 
 def _values(rest: str, below: str) -> list[str]:

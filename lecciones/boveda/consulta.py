@@ -9,6 +9,7 @@ from functools import cached_property
 
 from lecciones.boveda import palabras
 from lecciones.boveda.indice import Index
+from lecciones.boveda.nota import without_suffix
 from lecciones.boveda.palabras import ENYE, STOP_WORDS, UNSPACED, WORD, composed, fold, tokens
 from notas_core import NotesError
 
@@ -36,12 +37,16 @@ class Term:
         return re.compile("|".join(r"[\W_]*".join(form) for form in pieces))
 
 
-def parse(query: str, index: Index) -> list[Term]:
+def clean(query: str) -> str:
     if len(query) > MAX_QUERY:
         raise NotesError(f"La consulta pasa de {MAX_QUERY} caracteres. Deja las palabras clave.")
     if not query.strip():
         raise NotesError("La consulta está vacía. Para ver todas las notas, usa listar_notas.")
-    query = composed(query)
+    query = composed(query).strip()
+    return without_suffix(query).strip() or query  # «plan.md» busca la nota, no la palabra «md».
+
+
+def parse(query: str, index: Index) -> list[Term]:
     phrases = [words for text in _PHRASE.findall(query) if (words := tokens(fold(text)))]
     words = tokens(_PHRASE.sub(" ", query).replace("İ", "I").lower())
     # Se miran con su tilde, porque «te» sobra pero «té» no. Si no hay nada más, se buscan.
@@ -72,10 +77,10 @@ def _family(word: str, index: Index) -> tuple[str, ...]:
             found = index.words_starting(root)
             candidates.update(other for other in found if other[len(root) :] in palabras.ENDINGS)
         elif len(root) >= 3 and root.isalpha():
-            candidates.update(root + ending for ending in palabras.INFLECTIONS)
+            candidates.update(root + ending for ending in palabras.PLURALS)
         if root.endswith("z"):
             candidates.add(root[:-1] + "ces")
-    return tuple(index.words_among(candidates - {word}))
+    return tuple(index.words_among(candidates - {word} - STOP_WORDS))
 
 
 def correction(word: str, index: Index) -> str | None:

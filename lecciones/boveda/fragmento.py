@@ -11,7 +11,7 @@ from lecciones.boveda.cabecera import body_start
 from lecciones.boveda.consulta import RELATIVE, Term
 from lecciones.boveda.nota import Note
 from lecciones.boveda.palabras import ENYE, UNSPACED, composed, fold
-from lecciones.boveda.sintaxis import headings
+from lecciones.boveda.sintaxis import MAX_LABEL, headings
 
 SIZE = 240
 LEAD = 60  # Lo que se muestra antes de la coincidencia.
@@ -36,7 +36,7 @@ def _occurrences(term: Term, folded: str, start: int = 0) -> Iterator[re.Match[s
 
 
 def best(note: Note, weights: Mapping[Term, float]) -> Snippet:
-    text = composed(note.text)
+    text = note.composed_text
     folded = fold(text)
     body = body_start(text)
     # El front matter solo se muestra si el cuerpo no tiene nada. Y si tampoco, el principio.
@@ -53,7 +53,7 @@ def best(note: Note, weights: Mapping[Term, float]) -> Snippet:
     if end < len(text):
         end = max(text.rfind(" ", end - LEAD // 2, end), 0) or end
     section = None
-    for heading in headings(text):
+    for heading in headings(text[: end + MAX_LABEL]):
         if heading.start > position:
             end = min(end, heading.start)
             break
@@ -83,7 +83,10 @@ def _best_position(folded: str, start: int, weights: Mapping[Term, float]) -> in
 
 
 def mentions(note: Note, term: Term) -> bool:
-    return any(_occurrences(term, fold(f"{note.name}\n{note.text}")))
+    """Si la nota tiene el término con sus símbolos, que el índice no guarda."""
+    text = f"{note.name}\n{note.text}"
+    lines = (line for line in text.split("\n") if term.text[-1] in line)
+    return any(_occurrences(term, fold("\n".join(lines))))
 
 
 def spelling(note: Note, word: str) -> str:

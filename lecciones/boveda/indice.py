@@ -15,12 +15,16 @@ SCHEMA = """
 CREATE VIRTUAL TABLE notes USING fts5(
     names, headings, body, content='', tokenize='unicode61 remove_diacritics 2'
 );
+-- Los nombres otra vez: preguntar solo por ellos a la tabla grande obliga a repasar los cuerpos.
+CREATE VIRTUAL TABLE titles USING fts5(names, content='', tokenize='unicode61 remove_diacritics 2');
 CREATE VIRTUAL TABLE words USING fts5vocab(notes, row);
 """
 # Una palabra que nadie busca. Impide que una frase empiece en un título y acabe en el siguiente.
 GAP = " \ue000 "
 HEADING_WEIGHT = 3.0
 NAME_WEIGHT = 8.0
+
+Row = tuple[str | int | None, ...]  # "delete" o None, el número de la nota y sus columnas.
 
 
 def quote(text: str) -> str:
@@ -31,7 +35,7 @@ def quote(text: str) -> str:
 def _columns(note: Note) -> list[str]:
     folder = composed(note.name.rpartition("/")[0])
     headings = GAP.join([folder, *note.heading_text.split("\n")])
-    return [for_index(text) for text in (GAP.join(note.names), headings, composed(note.text))]
+    return [for_index(text) for text in (GAP.join(note.names), headings, note.composed_text)]
 
 
 class Index:
@@ -47,19 +51,30 @@ class Index:
     def update(self, batches: Iterable[list[Change]]) -> None:
         """SQLite suelta el GIL: indexa un lote en otro hilo mientras este lee el siguiente."""
         with ThreadPoolExecutor(1) as writer:
-            writing: Future[sqlite3.Cursor] | None = None
+            writing: Future[None] | None = None
             for rows in self._rows(batches):
                 if writing:
                     writing.result()
-                values = ", ".join(["(?, ?, ?, ?, ?)"] * len(rows))
-                sql = f"INSERT INTO notes(notes, rowid, names, headings, body) VALUES {values}"
-                writing = writer.submit(self._db.execute, sql, [v for row in rows for v in row])
+                writing = writer.submit(self._write, rows)
             if writing:
                 writing.result()
 
-    def _rows(self, batches: Iterable[list[Change]]) -> Iterable[list[tuple[object, ...]]]:
+    def _write(self, rows: list[Row]) -> None:
+        # Una sola sentencia por tabla: entre una y la siguiente hay que esperar al GIL.
+        self._db.execute(
+            "INSERT INTO notes(notes, rowid, names, headings, body) VALUES "
+            + ", ".join(["(?, ?, ?, ?, ?)"] * len(rows)),
+            [value for row in rows for value in row],
+        )
+        self._db.execute(
+            "INSERT INTO titles(titles, rowid, names) VALUES "
+            + ", ".join(["(?, ?, ?)"] * len(rows)),
+            [value for row in rows for value in row[:3]],
+        )
+
+    def _rows(self, batches: Iterable[list[Change]]) -> Iterable[list[Row]]:
         for batch in batches:
-            rows: list[tuple[object, ...]] = []
+            rows: list[Row] = []
             for old, new in batch:
                 if old:  # Una tabla sin contenido necesita el texto viejo para borrarlo.
                     number = self.ids.pop(old.name)
@@ -74,6 +89,10 @@ class Index:
 
     def matching(self, expression: str) -> set[int]:
         rows = self._db.execute("SELECT rowid FROM notes WHERE notes MATCH ?", [expression])
+        return {number for (number,) in rows}
+
+    def named(self, expression: str) -> set[int]:
+        rows = self._db.execute("SELECT rowid FROM titles WHERE titles MATCH ?", [expression])
         return {number for (number,) in rows}
 
     def strengths(self, phrase: str) -> dict[int, float]:

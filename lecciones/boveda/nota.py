@@ -36,8 +36,9 @@ class Note:
         self.data = data
         self.modified = modified
         self.stem = composed(without_suffix(name).rpartition("/")[2])
-        text = composed(text)
-        found = properties(text)
+        original, text = text, composed(text)
+        self._is_composed = text == original
+        found = properties(text, only=("title", "titulo", "aliases", "alias"))
         sections = headings(text)
         titles = found.get("title", []) + found.get("titulo", [])
         titles += [first.title for first in sections[:1] if first.level == 1 and first.title]
@@ -49,6 +50,11 @@ class Note:
     @property
     def text(self) -> str:
         return to_text(self.data, MAX_NOTE_BYTES)
+
+    @property
+    def composed_text(self) -> str:
+        """Con cada letra y su tilde en un solo carácter, que es como se busca."""
+        return self.text if self._is_composed else composed(self.text)
 
     @cached_property
     def key(self) -> str:
@@ -63,11 +69,11 @@ class Note:
 
     @cached_property
     def properties(self) -> dict[str, list[str]]:
-        return properties(composed(self.text))
+        return properties(self.composed_text)
 
     @cached_property
     def tags(self) -> list[str]:
-        tags = inline_tags(composed(self.text))
+        tags = inline_tags(self.composed_text)
         for key in ("tags", "tag", "etiquetas"):
             for value in self.properties.get(key, []):
                 tags += re.findall(r"[^\s,#]+", value)
@@ -75,7 +81,7 @@ class Note:
 
     @cached_property
     def links(self) -> list[Link]:
-        targets = link_targets(composed(self.text))
+        targets = link_targets(self.composed_text)
         return [_link(target, wiki) for target, wiki in targets if target]
 
     def has_tag(self, tag: str) -> bool:

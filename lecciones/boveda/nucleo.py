@@ -3,9 +3,10 @@
 import itertools
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,6 +39,29 @@ def _bounded(items: list[T], field: str, warnings: list[str]) -> list[T]:
     if len(items) > MAX_LISTED:
         warnings.append(f"La lista {field} está recortada: van {MAX_LISTED} de {len(items)}.")
     return items[:MAX_LISTED]
+
+
+def _filter(inside: tuple[str, ...], tag: str, prop: str) -> Callable[[Note], bool]:
+    key, equals, value = prop.partition("=")
+    if prop and not (key.strip() and equals):
+        raise NotesError("propiedad se escribe clave=valor, como estado=abierto.")
+    if max(len(tag), len(prop)) > nombres.MAX_NAME:
+        raise NotesError(f"El filtro pasa de {nombres.MAX_NAME} caracteres.")
+    return lambda note: (
+        note.name.startswith(inside)
+        and (not tag or note.has_tag(tag))
+        and (not prop or note.has_property(key, value))
+    )
+
+
+@lru_cache(maxsize=1)  # Para no analizar una nota grande otra vez en cada página.
+def _contents(note: Note, section: str | None) -> tuple[str, list[str], int]:
+    """El texto pedido, los títulos de la nota y cuántas secciones lo forman."""
+    text = note.text
+    parts = section_text(text, section) if section else [text]
+    if not parts:
+        raise NotesError("La nota no tiene esa sección. Léela sin seccion y verás las que tiene.")
+    return "".join(parts), [heading.title for heading in headings(text)], len(parts)
 
 
 def _date(seconds: float) -> str:
@@ -88,21 +112,6 @@ class Vault:
             return ("",)
         return tuple(f"{found}/" for found in nombres.find_folder(folder, self._folder.notes))
 
-    @staticmethod
-    def _filter(notes: Iterable[Note], inside: tuple[str, ...], tag: str, prop: str) -> list[Note]:
-        key, equals, value = prop.partition("=")
-        if prop and not (key.strip() and equals):
-            raise NotesError("propiedad se escribe clave=valor, como estado=abierto.")
-        if max(len(tag), len(prop)) > nombres.MAX_NAME:
-            raise NotesError(f"El filtro pasa de {nombres.MAX_NAME} caracteres.")
-        return [
-            note
-            for note in notes
-            if note.name.startswith(inside)
-            and (not tag or note.has_tag(tag))
-            and (not prop or note.has_property(key, value))
-        ]
-
     def _left_out(self) -> list[str]:
         count = len(self._folder.skipped)
         return [f"Notas o carpetas omitidas: {count}. Mira resumen_boveda."] if count else []
@@ -118,7 +127,7 @@ class Vault:
     ) -> respuestas.Listing:
         with self._current() as notes:
             inside = self._prefixes(folder)
-            chosen = self._filter(notes.values(), inside, tag, prop)
+            chosen = list(filter(_filter(inside, tag, prop), notes.values()))
             chosen.sort(key=lambda note: (-note.modified if recent_first else 0, note.name))
             page, following = _page(len(chosen), start, limit, MAX_LISTED)
             rows = [respuestas.NoteRow(n.name, n.title, _date(n.modified)) for n in chosen[page]]
@@ -140,11 +149,15 @@ class Vault:
     ) -> respuestas.Results:
         with self._current():
             search = Search(query, self._index)
-            found = self._filter(search.ranking(), self._prefixes(folder), tag, prop)
-            page, following = _page(len(found), start, limit, MAX_HITS)
-            hits = [respuestas.Hit(n.name, n.title, *search.snippet(n)) for n in found[page]]
+            scores = search.scores()
+            if folder or tag or prop:
+                keep = _filter(self._prefixes(folder), tag, prop)
+                scores = {n: score for n, score in scores.items() if keep(self._index.notes[n])}
+            page, following = _page(len(scores), start, limit, MAX_HITS)
+            best = search.best(scores, page.stop)[page]
+            hits = [respuestas.Hit(note.name, note.title, *search.snippet(note)) for note in best]
             warnings = search.warnings() + self._left_out()
-            return respuestas.Results(hits, len(found), following, warnings)
+            return respuestas.Results(hits, len(scores), following, warnings)
 
     def note(self, name: str) -> Note:
         with self._current() as notes:
@@ -152,16 +165,9 @@ class Vault:
 
     def read(self, name: str, section: str | None = None, start: int = 0) -> respuestas.Page:
         note = self.note(name)
-        text = note.text
-        warnings: list[str] = []
-        titles = _bounded([heading.title for heading in headings(text)], "secciones", warnings)
-        if section:
-            parts = section_text(text, section)
-            if not parts:
-                raise NotesError("La nota no tiene esa sección. Sin seccion verás las que tiene.")
-            if len(parts) > 1:
-                warnings.append(f"Hay {len(parts)} secciones con ese título: van todas, seguidas.")
-            text = "".join(parts)
+        text, titles, count = _contents(note, section)
+        warnings = [f"Hay {count} secciones con ese título: van todas."] if count > 1 else []
+        titles = _bounded(titles, "secciones", warnings)
         page, following = _page(len(text), start, PAGE_CHARS, PAGE_CHARS)
         return respuestas.Page(note.name, text[page], titles, following, warnings)
 

@@ -14,7 +14,9 @@ UNSPACED = (
 )
 # SQLite pega a la palabra vecina los símbolos que no conoce, como los emojis recientes.
 _NEW_SYMBOLS = "\u20ba-\u20cf\u2b00-\u2bff\U0001f000-\U0001faff"
-_TO_SPLIT = re.compile(f"[{UNSPACED}{_NEW_SYMBOLS}][{UNSPACED}{_NEW_SYMBOLS}]*")
+_SPLIT = f"[{UNSPACED}{_NEW_SYMBOLS}]"
+# Equivale a _SPLIT+, pero un solo intervalo al principio descarta antes el texto corriente.
+_TO_SPLIT = re.compile(f"[\u0e00-\U0003ffff](?<={_SPLIT}){_SPLIT}*")
 _ACCENTED = re.compile("[\u00e0-\u024f\u1e00-\u1eff]")
 WORD = re.compile(r"[^\W_]+")
 # Un tramo de escritura sin espacios, o una palabra con su «++» o su «#» final.
@@ -29,14 +31,14 @@ _STOP_WORDS = """
     puedo que quien quienes quién quiénes qué se ser si sido sobre son su sus sí te tiene tienen
     tu tus u un una unas uno unos y ya yo él
     an and are as at be been by can did do does for from had has have how i in is it its many
-    much my of on or that the their there these they this to was were what when where which who
+    much my not of on or that the their there these they this to was were what when where which who
     whom whose why will with would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 # Terminaciones del español y del inglés, ya sin tildes: género, número, verbos y derivados.
-_INFLECTIONS = "a as e es o os s"
 _ENDINGS = """
+    a as e o os
     aba aban abamos ada adas ado ados amos an ando ar ara aran are aremos aria arian aron arse
     arla arlas arlo arlos ase aste emos en er era eran eria erian erse erla erlas erlo erlos ia
     ian ias ida idas ido idos iendo iera ieran ieron imos io ios ir ira iran iria irse irla irlas
@@ -48,8 +50,8 @@ _ENDINGS = """
     ally ance ate ated ates ating ation ations ed ence ent ers ful ic ical ied ies ing ings ions
     ism ist ists ities ity ive ly ment ments ness ors ous y
 """
-INFLECTIONS = frozenset(["", *_INFLECTIONS.split()])
-ENDINGS = INFLECTIONS | frozenset(_ENDINGS.split())
+PLURALS = frozenset(["", "s", "es"])
+ENDINGS = PLURALS | frozenset(_ENDINGS.split())
 MIN_ROOT = 4
 
 
@@ -71,6 +73,8 @@ def _bare(letter: str) -> str:
 
 def fold(text: str) -> str:
     """Quita mayúsculas y tildes como FTS5. Cada carácter compuesto sigue en su posición."""
+    if text.isascii():
+        return text.lower()
     text = composed(text).replace("İ", "I").lower().replace("ñ", ENYE)
     for letter in set(_ACCENTED.findall(text)):
         text = text.replace(letter, _bare(letter))
@@ -93,8 +97,8 @@ def roots(word: str) -> set[str]:
         return {word}
     found = {word}
     for size in range(3, len(word)):
-        # A una raíz corta solo se le quita el género o el número: «casa» no es «casual».
-        if word[size:] in (ENDINGS if size >= MIN_ROOT else INFLECTIONS):
+        # A una raíz corta solo se le quita el plural: «casa» no es «caso».
+        if word[size:] in (ENDINGS if size >= MIN_ROOT else PLURALS):
             found.add(word[:size])
     if word.endswith("ces") and len(word) > 4:  # luces, luz
         found.add(word[:-3] + "z")

@@ -15,8 +15,8 @@ from lecciones.boveda.palabras import composed, fold
 MAX_LABEL = 200
 
 _BLOCK_MARK = re.compile(
-    r"\n(?: {0,3}(?P<hashes>#{1,6})[ \t](?P<title>.*)"
-    r"|[ \t>]*(?:[-*] |\d\. )?(?P<fence>```+|~~~+)(?P<info>.*)"
+    r"\n(?=[ \t>#`~=*0-9-])(?: {0,3}(?P<hashes>#{1,6})[ \t](?P<title>.*)"
+    r"|[ \t>]*(?:[-*] |\d\. )?(?P<ticks>```+|~~~+)(?P<info>.*)"
     r"|(?P<underline>===+|---+)[ \t]*(?![^\n]))"
 )
 _INLINE_CODE = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
@@ -51,22 +51,23 @@ def _outline(text: str) -> Iterator[Heading | slice]:
     fence, fence_start, first = "", 0, body_start(text)
     # Con un salto de línea delante, cada coincidencia empieza donde su línea empieza en `text`.
     for mark in _BLOCK_MARK.finditer("\n" + text, first):
+        hashes, title, ticks, info, underline = mark.groups("")
         if fence:
-            if (mark["fence"] or "").startswith(fence) and not mark["info"].strip():
+            if ticks.startswith(fence) and not info.strip():
                 yield slice(fence_start, mark.end() - 1)
                 fence = ""
-        elif mark["fence"]:
-            if "`" not in mark["info"]:
-                fence, fence_start = mark["fence"], mark.start()
-        elif mark["hashes"]:
-            title = mark["title"].strip()
+        elif ticks:
+            if "`" not in info:
+                fence, fence_start = ticks, mark.start()
+        elif hashes:
+            title = title.strip()
             if title.rstrip("#").endswith(" "):  # «## Tema ##», pero no «## C#».
                 title = title.rstrip("#").rstrip()
-            yield Heading(mark.start(), len(mark["hashes"]), label(title))
+            yield Heading(mark.start(), len(hashes), label(title))
         elif mark.start() > first:
             start = text.rfind("\n", 0, mark.start() - 1) + 1
             if text[start].isalpha() or text[start] in "¿¡":
-                level = 1 if mark["underline"][0] == "=" else 2
+                level = 1 if underline[0] == "=" else 2
                 yield Heading(start, level, label(text[start : mark.start()].strip()))
     if fence:
         yield slice(fence_start, len(text))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lecciones.arranque import IMPORT_ENV, command
+from notas_core import NotesError
 
 REPO = Path(__file__).resolve().parents[2]
 
@@ -44,3 +45,19 @@ def symlink_or_skip(link, target):
         os.readlink(link)  # Wine dice que lo ha creado y no crea nada.
     except OSError:
         pytest.skip("este sistema no deja crear enlaces simbólicos")
+
+
+def listed(vault, **options):
+    return [row.nombre for row in vault.listing(limit=200, **options).notas]
+
+
+def found(vault, query, **options):
+    return [hit.nombre for hit in vault.search(query, limit=50, **options).resultados]
+
+
+def outcome(function, *args, **kwargs):
+    """La respuesta o el error previsto, para comparar dos bóvedas."""
+    try:
+        return function(*args, **kwargs)
+    except NotesError as error:
+        return str(error)

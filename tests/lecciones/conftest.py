@@ -1,0 +1,25 @@
+import pytest
+
+from lecciones.boveda.nucleo import Vault
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Escribe notas en la bóveda de la prueba, byte a byte y con sus carpetas."""
+
+    def write_notes(notes):
+        for name, content in notes.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    return write_notes
+
+
+@pytest.fixture
+def vault_of(tmp_path, write):
+    def create(notes, **options):
+        write(notes)
+        return Vault(tmp_path, **options)
+
+    return create
