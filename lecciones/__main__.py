@@ -29,7 +29,7 @@ Añade --help a una orden para ver sus opciones."""
 COMMANDS = {
     **{lesson: f"lecciones.{lesson}.server" for lesson in LESSONS},
     "config": "lecciones.config",
-    "comprobar": "lecciones.comprobar",
+    "comprobar": "lecciones.comprobar.orden",
     "aprobar": "lecciones.verificador.aprobar",
 }
 

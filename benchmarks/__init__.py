@@ -1,0 +1,1 @@
+"""Las mediciones de docs/rendimiento.md: python -m benchmarks DATOS"""

@@ -1,0 +1,91 @@
+"""Arranque, búsqueda, frescura, memoria y reposo de un servidor sobre una copia de la bóveda."""
+
+import json
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.servidores import Server, Session, connect
+
+# Tres clases de consulta: palabras en español, preguntas y palabras que salen en miles de notas.
+QUERIES = [
+    *["sincronización", "plantillas", "atajos de teclado", "bóveda remota", "contraseña"],
+    *["enlaces internos", "copia de seguridad", "dominio personalizado", "etiquetas", "tablas"],
+    *["¿cómo sincronizo mis notas?", "¿dónde se guardan los archivos adjuntos?"],
+    *["¿puedo recuperar una nota borrada?", "¿qué pasa si olvido la contraseña de cifrado?"],
+    *["obsidian", "sync", "markdown", "canvas", "publish css", "web clipper template"],
+]
+ROUNDS = 3
+EDITS = 10
+PAUSE = 0.2
+IDLE_SECONDS = 10
+
+
+def timed_search(session: Session, query: str) -> tuple[float, list[str] | None]:
+    start = time.perf_counter()
+    names = session.search(query)
+    return (time.perf_counter() - start) * 1000, names
+
+
+def wait_for_full_answer(session: Session) -> None:
+    deadline = time.monotonic() + 600
+    while not session.search(QUERIES[0]):
+        if time.monotonic() > deadline:
+            raise RuntimeError(f"No hay índice tras diez minutos: {session.server.argv}")
+        time.sleep(PAUSE)
+
+
+def search_times(session: Session) -> list[float]:
+    times = []
+    for query in QUERIES * ROUNDS:
+        time.sleep(PAUSE)
+        elapsed, names = timed_search(session, query)
+        if names is None:
+            raise RuntimeError(f"Falló la búsqueda de {query!r}: {session.server.argv}")
+        times.append(elapsed)
+    return times
+
+
+def searches_after_edits(session: Session, vault: Path) -> list[tuple[float, list[str] | None]]:
+    results = []
+    for number, path in enumerate(sorted(vault.rglob("*.md"))[::500][:EDITS]):
+        time.sleep(PAUSE)
+        word = f"zqmarca{number}x"
+        with path.open("a", encoding="utf-8") as note:
+            note.write(f"\n{word}\n")
+        results.append(timed_search(session, word))
+    return results
+
+
+def measure(describe: Callable[[Path], Server], source: Path, copies: int = 1) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        vault = home / "boveda"
+        for copy in range(copies):
+            shutil.copytree(source, vault / f"copia{copy}")
+        start = time.perf_counter()
+        with connect(describe(vault), home) as session:
+            handshake = time.perf_counter() - start
+            wait_for_full_answer(session)
+            ready = time.perf_counter() - start
+            times = search_times(session)
+            memory = f"{session.megabytes():.0f} / {session.megabytes(sum):.0f}"
+            ticks = session.cpu_ticks()
+            time.sleep(IDLE_SECONDS)
+            idle = (session.cpu_ticks() - ticks) / IDLE_SECONDS
+            tools = json.dumps(session.request("tools/list"), ensure_ascii=False).encode()
+            edits = searches_after_edits(session, vault)
+    return {
+        "Saludo (s)": f"{handshake:.1f}",
+        "Primera respuesta completa (s)": f"{ready:.1f}",
+        "Búsqueda, mediana (ms)": f"{statistics.median(times):.1f}",
+        "Búsqueda, p95 (ms)": f"{statistics.quantiles(times, n=20)[-1]:.1f}",
+        "Búsqueda tras editar, mediana (ms)": f"{statistics.median(t for t, _ in edits):.1f}",
+        "Ediciones vistas a la primera": f"{sum(bool(names) for _, names in edits)}/{len(edits)}",
+        "Memoria, proceso mayor / todos (MB)": memory,
+        "CPU en reposo (%)": f"{idle:.1f}",
+        "`tools/list` (kB)": f"{len(tools) / 1000:.1f}",
+    }

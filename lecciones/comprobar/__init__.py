@@ -1,0 +1,1 @@
+"""Revisa por su comportamiento la lección 1 que ha escrito quien aprende."""

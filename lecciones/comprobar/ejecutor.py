@@ -1,0 +1,36 @@
+"""El proceso que ejecuta el código de quien aprende. Escribe una línea JSON por suceso."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from lecciones.comprobar import pasos_nucleo, pasos_servidor
+from lecciones.comprobar.trabajo import Failure, Work
+
+
+def main(folder: str, scratch: str, seconds: str) -> None:
+    # La mitad del plazo, para que un programa colgado se pare antes de que nos paren a nosotros.
+    work = Work(Path(folder), Path(scratch), float(seconds) / 2)
+    channel = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    for descriptor, name in ((1, "stdout"), (2, "stderr")):  # Sus print no se mezclan con el JSON.
+        os.dup2(os.open(work.scratch / name, os.O_WRONLY | os.O_CREAT), descriptor)
+    sys.path.insert(0, folder)
+
+    def send(**message: object) -> None:
+        print(json.dumps(message), file=channel, flush=True)
+
+    for step in [*pasos_nucleo.STEPS, *pasos_servidor.STEPS]:
+        send(start=step.__doc__)
+        try:
+            send(passed=step(work))
+        except BaseException as error:  # También un sys.exit() del código revisado.
+            while isinstance(error, BaseExceptionGroup):
+                error = error.exceptions[0]
+            send(failed=(error if isinstance(error, Failure) else work.explain(error)).args)
+            return
+    send(done=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,89 @@
+"""`comprobar CARPETA`: lanza las comprobaciones en otro proceso y cuenta cómo van."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lecciones.arranque import IMPORT_ENV, command
+from lecciones.consola import Parser
+
+
+def messages(folder: Path, scratch: str, seconds: float) -> Iterator[dict[str, Any]]:
+    """Lo que va diciendo el otro proceso, que muere si un paso agota su plazo."""
+    argv = command(str(folder), scratch, str(seconds), module="lecciones.comprobar.ejecutor")
+    env = os.environ | IMPORT_ENV | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONIOENCODING": "utf-8"}
+    with subprocess.Popen(
+        argv, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as child:
+        assert child.stdout
+        try:
+            while True:
+                timer = threading.Timer(seconds, child.kill)
+                timer.daemon = True
+                timer.start()
+                line = child.stdout.readline()
+                timer.cancel()
+                if not line:
+                    return
+                yield json.loads(line)
+        finally:
+            child.kill()
+
+
+def check(folder: Path, scratch: str, seconds: float) -> bool:
+    step = "Arranque"
+    failure = [
+        f"que el paso terminara con normalidad en {seconds:g} s",
+        "tu código se quedó esperando, o cerró Python",
+        "Busca un bucle que no acaba. En un equipo lento, da más plazo con --espera.",
+    ]
+    for message in messages(folder, scratch, seconds):
+        match message:
+            case {"start": title}:
+                step = title
+            case {"passed": None}:
+                print(f"[bien] {step}", flush=True)
+            case {"passed": reason}:
+                print(f"[----] {step} (sin probar: {reason})", flush=True)
+            case {"failed": details}:
+                failure = details
+                break
+            case {"done": True}:
+                print("Tu lección 1 funciona.")
+                return True
+    print(f"[MAL]  {step}")
+    for label, text in zip(("Esperaba", "Obtuve", "Pista"), failure, strict=True):
+        print(f"       {label}: {text}")
+    return False
+
+
+def build_parser() -> Parser:
+    parser = Parser("comprobar", "Ejecuta tu lección 1 y la revisa paso a paso.")
+    parser.add_argument("carpeta", metavar="CARPETA", type=Path, help="donde está tu server.py")
+    parser.add_argument(
+        "--espera",
+        metavar="SEGUNDOS",
+        type=float,
+        default=30,
+        help="plazo de cada paso (por defecto, %(default)s)",
+    )
+    return parser
+
+
+def main(argv: list[str]) -> None:
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if not 0 < args.espera <= 3600:
+        parser.error("--espera debe ser mayor que 0 y no pasar de 3600")
+    folder = args.carpeta.expanduser().resolve()
+    if not os.path.isdir(folder):
+        sys.exit(f"No existe la carpeta {folder}. Indica la que tiene tu server.py.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        passed = check(folder, scratch, args.espera)
+    sys.exit(0 if passed else 1)

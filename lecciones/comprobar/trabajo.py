@@ -1,0 +1,100 @@
+"""La carpeta que se revisa, y cómo se explica un fallo."""
+
+import importlib
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+INDENTATION = "Revisa la sangría: al pegar se pierde a menudo. Cada nivel son cuatro espacios."
+
+
+class Failure(Exception):
+    def __init__(self, expected: str, got: str, hint: str) -> None:
+        got = " ".join(got.split())
+        super().__init__(expected, got if len(got) <= 300 else f"{got[:300]}...", hint)
+
+
+def expect(what: str, got: object, wanted: object, hint: str) -> None:
+    if got != wanted:
+        raise Failure(f"{what}: {wanted!r}", repr(got), hint)
+
+
+@dataclass
+class Work:
+    folder: Path
+    scratch: Path
+    seconds: float
+
+    def require(self, name: str) -> Path:
+        if not (self.folder / name).is_file():
+            raise Failure(
+                f"el archivo {name}",
+                f"no está en {self.folder}",
+                f"Crea {name} con ese nombre exacto. El Bloc de notas puede añadirle .txt.",
+            )
+        return self.folder / name
+
+    def module(self, name: str) -> Any:
+        self.require(f"{name}.py")  # Si faltara, Python importaría el del curso.
+        return importlib.import_module(name)
+
+    def notes(self, files: Mapping[str, bytes]) -> Path:
+        """Una carpeta de notas nueva. A su lado, fuera de ella, queda secreto.md."""
+        root = Path(tempfile.mkdtemp(dir=self.scratch), "notas")
+        for name, data in {"../secreto.md": b"SECRETO", **files}.items():
+            root.mkdir(exist_ok=True)
+            (root / name).parent.mkdir(exist_ok=True)
+            (root / name).write_bytes(data)
+        return root
+
+    def store(self, files: Mapping[str, bytes]) -> Any:
+        return self.module("notas_core").NotesStore(self.notes(files))
+
+    def refusal(self, hint: str, method: Callable[..., object], *args: object) -> str:
+        """Exige un NotesError y devuelve su mensaje."""
+        expected = f"un NotesError de {method.__name__}({', '.join(map(repr, args))})"
+        try:
+            result = method(*args)
+        except self.module("notas_core").NotesError as error:
+            return str(error)
+        except Exception as error:
+            raise Failure(expected, f"{type(error).__name__}: {error}", hint) from None
+        raise Failure(expected, f"devolvió {result!r}", hint)
+
+    def printed(self, stream: str) -> str:
+        """Todo lo que el código revisado ha escrito en "stdout" o en "stderr"."""
+        getattr(sys, stream).flush()
+        return (self.scratch / stream).read_text(encoding="utf-8", errors="replace")
+
+    def explain(self, error: BaseException) -> Failure:
+        """Convierte una excepción inesperada en dónde mirar y qué probar."""
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [(Path(frame.filename), frame.lineno) for frame in frames]
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append((Path(error.filename), error.lineno))
+        own = [f" ({p.name}, línea {line})" for p, line in places if p.parent == self.folder]
+        got = f"{type(error).__name__}{own[-1] if own else ''}: {error}"
+        return Failure("que tu código se ejecutara sin errores", got, hint_for(got))
+
+
+def hint_for(error: str) -> str:
+    """La pista para el texto de una excepción. Gana la primera que encaja."""
+    hints = {
+        "fastmcp": "FastMCP es del SDK 1. En el 2 es: from mcp.server import MCPServer",
+        "indentationerror": INDENTATION,
+        "taberror": INDENTATION,
+        "outside function": INDENTATION,
+        "null bytes": "Guarda el archivo como UTF-8.",
+        "can't decode": "Guarda el archivo como UTF-8.",
+        "syntaxerror": "Error de sintaxis: mira en esa línea los paréntesis, comillas y «:».",
+        "modulenotfounderror": "Revisa ese import. Solo hacen falta mcp y tus propios archivos.",
+        "nameerror": f"Falta un import o una definición. {INDENTATION}",
+        "attributeerror": f"Falta ese nombre, o quedó fuera de su clase. {INDENTATION}",
+        "timeout": "El programa no terminó a tiempo. Ejecútalo a mano para ver dónde se para.",
+    }
+    found = (hint for clue, hint in hints.items() if clue in error.lower())
+    return next(found, "Compara esa parte con la página de la lección 1.")
