@@ -78,6 +78,9 @@ def qmd(vault: Path, peers: Path) -> Server:
     )
 
 
+PEERS = {"markdown-vault-mcp": markdown_vault_mcp, "mcpvault": mcpvault, "qmd": qmd}
+
+
 class Session:
     def __init__(self, server: Server, process: subprocess.Popen[bytes]) -> None:
         self.server = server

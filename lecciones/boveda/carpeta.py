@@ -12,7 +12,7 @@ from lecciones.boveda.nota import MAX_NOTE_BYTES, Note
 from lecciones.boveda.vigia import Watcher
 from notas_core import NotesError, read_bytes, to_text
 
-BATCH = 128
+BATCH = 64
 # Hay discos que apuntan la hora de dos en dos segundos. Una nota más reciente que eso puede
 # volver a cambiar sin que cambien su fecha ni su tamaño, así que su firma aún no vale.
 CLOCK_STEP = 2.5
@@ -45,6 +45,8 @@ class Folder:
         self._logged: set[tuple[str, str]] = set()
         self._synced_with: object = None
         self._read_setup()
+        with recorrido.root_errors():
+            os.scandir(self.root).close()
 
     def _read_setup(self) -> tuple[int, int, list[str]]:
         info = recorrido.check_root(self.root)
@@ -67,7 +69,8 @@ class Folder:
         now = time.time()
         if touched is None:
             self._watcher.forget()
-            walk.enter("")
+            with recorrido.root_errors():
+                walk.enter("")
             gone = self._signatures.keys() - walk.files.keys()
             stale = [n for n, i in walk.files.items() if self._signatures.get(n) != _signature(i)]
         else:

@@ -71,16 +71,22 @@ def _phrase(words: list[str], index: Index) -> Term:
 
 def _family(word: str, index: Index) -> tuple[str, ...]:
     """Las otras palabras de la bóveda que comparten raíz con esta."""
-    candidates = set(palabras.spellings(word))
-    for root in {root for spelling in candidates for root in palabras.roots(spelling)}:
-        if len(root) >= palabras.MIN_ROOT and root.isalpha():
-            found = index.words_starting(root)
-            candidates.update(other for other in found if other[len(root) :] in palabras.ENDINGS)
-        elif len(root) >= 3 and root.isalpha():
-            candidates.update(root + ending for ending in palabras.PLURALS)
-        if root.endswith("z"):
-            candidates.add(root[:-1] + "ces")
-    return tuple(index.words_among(candidates - {word} - STOP_WORDS))
+    guesses = set(palabras.spellings(word))
+    roots = {root for guess in guesses for root in palabras.roots(guess) if root.isalpha()}
+    guesses |= {root + end for root in roots if len(root) == 3 for end in palabras.PLURALS}
+    guesses |= {root[:-1] + "ces" for root in roots if root.endswith("z")}
+    family = set(index.words_among(guesses - {word}))
+
+    roots = {root for root in roots if len(root) >= palabras.MIN_ROOT}
+    for start in roots:
+        if not start.startswith(tuple(roots - {start})):  # Una raíz más corta ya trae las suyas.
+            family.update(
+                other
+                for other in index.words_starting(start)
+                for root in roots
+                if other.startswith(root) and other[len(root) :] in palabras.ENDINGS
+            )
+    return tuple(sorted(family - {word} - STOP_WORDS))
 
 
 def correction(word: str, index: Index) -> str | None:

@@ -15,7 +15,8 @@ from lecciones.boveda.sintaxis import MAX_LABEL, headings
 
 SIZE = 240
 LEAD = 60  # Lo que se muestra antes de la coincidencia.
-MAX_HITS = 2000  # Por término y nota.
+STEP = 1500  # La nota se mira por tramos, para parar en cuanto aparece la consulta entera.
+MAX_HITS = 50  # Por término y tramo.
 _LETTER = re.compile(rf"[^\W_{UNSPACED}]")
 
 
@@ -37,12 +38,11 @@ def _occurrences(term: Term, folded: str, start: int = 0) -> Iterator[re.Match[s
 
 def best(note: Note, weights: Mapping[Term, float]) -> Snippet:
     text = note.composed_text
-    folded = fold(text)
     body = body_start(text)
     # El front matter solo se muestra si el cuerpo no tiene nada. Y si tampoco, el principio.
-    position = _best_position(folded, body, weights)
+    position = _best_position(text, body, weights)
     if position is None:
-        position = _best_position(folded[:body], 0, weights)
+        position = _best_position(text[:body], 0, weights)
     if position is None:
         position = len(text) - len(text[body:].lstrip())
 
@@ -61,25 +61,33 @@ def best(note: Note, weights: Mapping[Term, float]) -> Snippet:
     return Snippet(section, text.count("\n", 0, position) + 1, text[start:end].strip())
 
 
-def _best_position(folded: str, start: int, weights: Mapping[Term, float]) -> int | None:
-    """Dónde empieza el tramo de una línea en el que más pesan los términos distintos."""
+def _best_position(text: str, start: int, weights: Mapping[Term, float]) -> int | None:
+    winner, top, perfect = None, 0.0, math.fsum(weights.values())
+    for offset in range(start, len(text), STEP):
+        before = min(offset, 1)  # El carácter anterior dice si el tramo empieza a media palabra.
+        folded = fold(text[offset - before : offset + STEP + SIZE])
+        for position, score in _windows(folded, before, weights):
+            if score > top and position < STEP + before:
+                winner, top = offset - before + position, score
+            if top == perfect:
+                return winner
+    return winner
+
+
+def _windows(folded: str, start: int, weights: Mapping[Term, float]) -> Iterator[tuple[int, float]]:
+    """Cada coincidencia, y cuánto pesan los términos distintos que la siguen en su línea."""
     hits = sorted(
         (hit.start(), number, weight * (RELATIVE if hit[0] in term.relatives else 1))
         for number, (term, weight) in enumerate(weights.items())
         for hit in islice(_occurrences(term, folded, start), MAX_HITS)
     )
-    winner, top, perfect = None, 0.0, sum(weights.values())
     for first, (position, _, _) in enumerate(hits):
         end = position + SIZE - LEAD
         end = max(folded.find("\n", position + 1, end), 0) or end
         seen: dict[int, float] = {}
         for _, number, weight in hits[first : bisect_left(hits, (end,), first)]:
             seen[number] = max(weight, seen.get(number, 0))
-        if (score := math.fsum(seen.values())) > top:
-            winner, top = position, score
-            if math.isclose(top, perfect):
-                break
-    return winner
+        yield position, math.fsum(seen.values())
 
 
 def mentions(note: Note, term: Term) -> bool:

@@ -16,7 +16,9 @@ CREATE VIRTUAL TABLE notes USING fts5(
     names, headings, body, content='', tokenize='unicode61 remove_diacritics 2'
 );
 -- Los nombres otra vez: preguntar solo por ellos a la tabla grande obliga a repasar los cuerpos.
-CREATE VIRTUAL TABLE titles USING fts5(names, content='', tokenize='unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE titles USING fts5(
+    names, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
+);
 CREATE VIRTUAL TABLE words USING fts5vocab(notes, row);
 """
 # Una palabra que nadie busca. Impide que una frase empiece en un título y acabe en el siguiente.
@@ -50,14 +52,26 @@ class Index:
 
     def update(self, batches: Iterable[list[Change]]) -> None:
         """SQLite suelta el GIL: indexa un lote en otro hilo mientras este lee el siguiente."""
+        written = 0
         with ThreadPoolExecutor(1) as writer:
             writing: Future[None] | None = None
             for rows in self._rows(batches):
                 if writing:
                     writing.result()
                 writing = writer.submit(self._write, rows)
+                written += len(rows)
             if writing:
                 writing.result()
+        if written > max(BATCH, len(self.notes) // 2):
+            self._merge()
+
+    def _merge(self) -> None:
+        """Junta los trozos que deja cada lote. Poco a poco, para reutilizar la memoria."""
+        while True:
+            before = self._db.total_changes
+            self._db.execute("INSERT INTO notes(notes, rank) VALUES ('merge', -200)")
+            if self._db.total_changes - before < 2:  # Así dice FTS5 que no queda nada por hacer.
+                return
 
     def _write(self, rows: list[Row]) -> None:
         # Una sola sentencia por tabla: entre una y la siguiente hay que esperar al GIL.

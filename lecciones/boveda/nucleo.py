@@ -76,21 +76,15 @@ class Vault:
         self._index = Index()
         self._lock = threading.Lock()
         self._closing = False
-        self.loaded = threading.Event()
 
     def load(self) -> None:
         """Adelanta la primera lectura. Si falla, la primera llamada lo repite y da el error."""
-        try:
-            with suppress(NotesError), self._current():
-                pass
-        finally:
-            self.loaded.set()
+        with suppress(NotesError), self._current():
+            pass
 
     def close(self) -> None:
         """Interrumpe la lectura en curso, para salir sin esperar a una bóveda enorme."""
         self._closing = True
-        with self._lock:
-            pass
 
     @property
     def indexed(self) -> int:

@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from lecciones.boveda.nota import SUFFIXES
@@ -14,18 +16,23 @@ MAX_DEPTH = 32
 JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT: el otro enlace de Windows, para carpetas.
 
 
-def check_root(root: Path) -> os.stat_result:
+@contextmanager
+def root_errors() -> Iterator[None]:
     """Una raíz que falla es un error con su causa, nunca una bóveda vacía."""
     try:
-        info = os.lstat(root)
-        if not stat.S_ISDIR(info.st_mode):
-            raise NotesError("La ruta de la bóveda no es una carpeta. Indica la de tus notas.")
-        os.scandir(root).close()
-        os.stat(os.path.join(root, "."))  # Sin permiso de paso se ven los nombres, y nada más.
+        yield
     except (FileNotFoundError, NotADirectoryError):
         raise NotesError("La carpeta de la bóveda no existe. Revisa la ruta.") from None
     except OSError:
         raise NotesError("No se puede listar la bóveda. Revisa sus permisos.") from None
+
+
+def check_root(root: Path) -> os.stat_result:
+    with root_errors():
+        info = os.lstat(root)
+        if not stat.S_ISDIR(info.st_mode):
+            raise NotesError("La ruta de la bóveda no es una carpeta. Indica la de tus notas.")
+        os.stat(os.path.join(root, "."))  # Sin permiso de paso se ven los nombres, y nada más.
     return info
 
 

@@ -1,8 +1,8 @@
 """Sirve una bóveda por MCP: cinco herramientas de solo lectura, un recurso y un prompt."""
 
 import asyncio
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, TypeVar
 from urllib.parse import unquote
@@ -28,6 +28,7 @@ INSTRUCTIONS = (
 )
 # Por HTTP, el cliente de Python rechaza un mensaje de más de 1 MiB.
 MAX_RESOURCE_CHARS = 160_000
+PROGRESS_SECONDS = 0.25
 URI_ESCAPES = str.maketrans({"%": "%25", "#": "%23", "?": "%3F"})
 
 T = TypeVar("T")
@@ -37,19 +38,25 @@ def create_server(vault: Vault) -> MCPServer:
     server = MCPServer(
         "boveda", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    # En otro hilo, para que el saludo no espere al índice.
-    threading.Thread(target=vault.load, daemon=True).start()
+    # Un solo hilo atiende a la bóveda, por turnos. Su primer trabajo es leerla: el saludo no
+    # espera al índice, y una llamada sí.
+    worker = ThreadPoolExecutor(1)
+    worker.submit(vault.load)
 
     async def ask(ctx: Context, work: Callable[[], T]) -> T:
-        """Espera al índice completo contando cómo va, y hace el trabajo fuera del bucle."""
+        """Pone el trabajo en la cola y, mientras espera, cuenta al cliente cómo va el índice."""
+        job = asyncio.wrap_future(worker.submit(work))
         reported = -1
-        while not vault.loaded.is_set():
-            if vault.indexed > reported:  # Sin total: delataría cuántas notas son privadas.
-                reported = vault.indexed
-                await ctx.report_progress(reported, message="Leyendo las notas…")
-            await asyncio.to_thread(vault.loaded.wait, 0.2)
-        with as_tool_error(NotesError):
-            return await asyncio.to_thread(work)
+        try:
+            while not job.done():
+                await asyncio.wait([job], timeout=PROGRESS_SECONDS)
+                if not job.done() and vault.indexed > reported:
+                    reported = vault.indexed  # Sin total: delataría cuántas notas son privadas.
+                    await ctx.report_progress(reported, message="Leyendo las notas…")
+            with as_tool_error(NotesError):
+                return job.result()
+        finally:
+            job.cancel()
 
     @server.tool(annotations=READ_ONLY)
     async def listar_notas(
