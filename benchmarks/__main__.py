@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -17,25 +17,19 @@ FILES = (ARCHIVE, "xquad.es.json", "xquad.en.json")
 def table(title: str, columns: Mapping[str, Mapping[str, str]]) -> None:
     print(f"\n## {title}\n\n| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for row in next(iter(columns.values())):
-        print(f"| {row} | {' | '.join(column[row] for column in columns.values())} |", flush=True)
+        cells = " | ".join(column[row].replace(".", ",") for column in columns.values())
+        print(f"| {row} | {cells} |", flush=True)
 
 
 def speed(vault: Path, peers: Path | None) -> None:
-    columns = {
-        "boveda": velocidad.measure(servidores.ours, vault),
-        "boveda `--recorrer`": velocidad.measure(lambda v: servidores.ours(v, "--recorrer"), vault),
+    servers: dict[str, Callable[[Path], servidores.Server]] = {
+        "boveda": servidores.ours,
+        "boveda `--recorrer`": lambda copy: servidores.ours(copy, "--recorrer"),
     }
-    if peers:
-        for name, describe in servidores.PEERS.items():
-            columns[name] = velocidad.measure(partial(describe, peers=peers.absolute()), vault)
-    table("Velocidad", columns)
-    columns = {
-        "boveda": velocidad.measure(servidores.ours, vault, copies=10),
-        "boveda `--recorrer`": velocidad.measure(
-            lambda v: servidores.ours(v, "--recorrer"), vault, copies=10
-        ),
-    }
-    table("Con diez veces más notas", columns)
+    rivals = {n: partial(d, peers=peers.absolute()) for n, d in servidores.PEERS.items() if peers}
+    table("Velocidad", {n: velocidad.measure(s, vault) for n, s in (servers | rivals).items()})
+    larger = {name: velocidad.measure(server, vault, copies=10) for name, server in servers.items()}
+    table("Con diez veces más notas", larger)
 
 
 def main() -> None:

@@ -38,15 +38,14 @@ def wait_for_full_answer(session: Session) -> None:
         time.sleep(PAUSE)
 
 
-def search_times(session: Session) -> list[float]:
-    times = []
+def paused_searches(session: Session) -> list[tuple[float, list[str] | None]]:
+    results = []
     for query in QUERIES * ROUNDS:
         time.sleep(PAUSE)
-        elapsed, names = timed_search(session, query)
-        if names is None:
+        results.append(timed_search(session, query))
+        if results[-1][1] is None:
             raise RuntimeError(f"Falló la búsqueda de {query!r}: {session.server.argv}")
-        times.append(elapsed)
-    return times
+    return results
 
 
 def searches_after_edits(session: Session, vault: Path) -> list[tuple[float, list[str] | None]]:
@@ -71,18 +70,21 @@ def measure(describe: Callable[[Path], Server], source: Path, copies: int = 1) -
             handshake = time.perf_counter() - start
             wait_for_full_answer(session)
             ready = time.perf_counter() - start
-            times = search_times(session)
+            searches = paused_searches(session)
             memory = f"{session.megabytes():.0f} / {session.megabytes(sum):.0f}"
             ticks = session.cpu_ticks()
             time.sleep(IDLE_SECONDS)
             idle = (session.cpu_ticks() - ticks) / IDLE_SECONDS
             tools = json.dumps(session.request("tools/list"), ensure_ascii=False).encode()
             edits = searches_after_edits(session, vault)
+    times = [elapsed for elapsed, _ in searches]
+    answered = sum(bool(names) for _, names in searches[: len(QUERIES)])
     return {
         "Saludo (s)": f"{handshake:.1f}",
         "Primera respuesta completa (s)": f"{ready:.1f}",
         "Búsqueda, mediana (ms)": f"{statistics.median(times):.1f}",
         "Búsqueda, p95 (ms)": f"{statistics.quantiles(times, n=20)[-1]:.1f}",
+        "Consultas con algún resultado": f"{answered}/{len(QUERIES)}",
         "Búsqueda tras editar, mediana (ms)": f"{statistics.median(t for t, _ in edits):.1f}",
         "Ediciones vistas a la primera": f"{sum(bool(names) for _, names in edits)}/{len(edits)}",
         "Memoria, proceso mayor / todos (MB)": memory,

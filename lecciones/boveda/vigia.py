@@ -5,11 +5,13 @@ llamada: no hay hilo, ni espera, ni un intervalo con respuestas viejas.
 """
 
 import ctypes
+import errno
 import os
 import select
 import struct
 import sys
 import weakref
+from collections.abc import Callable
 
 # De <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE, DELETE,
 # DELETE_SELF y MOVE_SELF.
@@ -24,19 +26,25 @@ LOCAL_DISKS = {0xEF53, 0x58465342, 0x9123683E, 0xF2F52010, 0x2FC12FC1, 0x0102199
 class Watcher:
     """Cuando no puede vigilar, `changes` devuelve siempre None y toca recorrer la carpeta."""
 
+    _libc: ctypes.CDLL
+    _queue: int
+    _mounts_changed: Callable[[int], object]
+    _close: Callable[[], object]
+
     def __init__(self, enabled: bool = True) -> None:
         self.active = False
         self._folders: dict[int, str] = {}
         self._files: dict[int, tuple[str, ...]] = {}
         if sys.platform == "linux" and enabled and os.path.exists("/proc/self/mounts"):
-            self._libc = ctypes.CDLL(None)
-            self._queue: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+            self._libc = ctypes.CDLL(None, use_errno=True)
+            self._queue = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
             if self._queue >= 0:
                 # Montar un disco dentro de la bóveda no produce avisos, pero sí marca este archivo.
-                self._mounts = os.open("/proc/self/mounts", os.O_RDONLY)
-                self._poll = select.poll()
-                self._poll.register(self._mounts, select.POLLPRI)
-                self._close = weakref.finalize(self, _close_all, self._queue, self._mounts)
+                mounts = os.open("/proc/self/mounts", os.O_RDONLY)
+                poll = select.poll()
+                poll.register(mounts, select.POLLPRI)
+                self._mounts_changed = poll.poll
+                self._close = weakref.finalize(self, _close_all, self._queue, mounts)
                 self.active = True
 
     def forget(self) -> None:
@@ -52,21 +60,19 @@ class Watcher:
         number = self._libc.inotify_add_watch(self._queue, raw, ANY_CHANGE | DONT_FOLLOW)
         if number < 0:
             # Si ya no está o no hay permiso, su carpeta avisará. Si no, se agotó el cupo.
-            if os.access(path, os.R_OK):
+            if ctypes.get_errno() not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES):
                 self._stop()
         elif not folder:
             self._files[number] = tuple({name, *self._files.get(number, ())})
-        elif self._is_local(raw) and self._folders.setdefault(number, name) == name:
-            return
-        else:
-            self._stop()
+        elif not self._is_local(raw) or self._folders.setdefault(number, name) != name:
+            self._stop()  # Un disco de red, o la misma carpeta montada en dos sitios.
 
     def changes(self) -> set[str] | None:
         """Los archivos tocados desde la última vez, o None si hay que mirarlo todo."""
         if not self.active:
             return None
         names: set[str] = set()
-        complete = not self._poll.poll(0)
+        complete = not self._mounts_changed(0)
         while events := self._read():
             offset = 0
             while offset < len(events):

@@ -45,9 +45,8 @@ def check_branch(branch: str) -> None:
 def branch_commit(source: str, branch: str, deadline: Deadline) -> str:
     """Devuelve el commit al que apunta ahora la rama en el origen."""
     check_branch(branch)
-    ref = (
-        f"refs/heads/{branch}"  # El nombre completo: una etiqueta no puede hacerse pasar por ella.
-    )
+    # El nombre completo: una etiqueta no puede hacerse pasar por ella.
+    ref = f"refs/heads/{branch}"
     outside = Path(os.path.abspath(os.sep))  # Dentro de un repositorio, git leería sus ajustes.
     listing = _git(["ls-remote", "--", source, ref], outside, deadline)
     if found := re.search(rf"^([0-9a-f]{{40,64}})\t{re.escape(ref)}$", listing, re.MULTILINE):

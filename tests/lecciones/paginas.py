@@ -8,12 +8,21 @@ Un comentario HTML en la línea anterior a un bloque dice cómo se comprueba:
     <!-- añade: RUTA -->      o lo añade al final, tras las líneas en blanco que pide PEP 8
     <!-- cambio: RUTA -->     o aplica ese diff, de un solo tramo y sin cabeceras
     <!-- prueba: RUTA -->     la prueba del ejercicio: falla sin la solución y pasa con ella
+    <!-- paso -->             órdenes de la lección 1, que se ejecutan en orden
+    <!-- instala -->          lo mismo, pero necesitan la red
+    <!-- resultado -->        lo que escribe el último paso
 """
 
 import re
 import textwrap
 from typing import NamedTuple
 
+from apoyo import REPO
+
+PAGES = {
+    path.relative_to(REPO).as_posix(): path.read_text(encoding="utf-8")
+    for path in sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md")])
+}
 BLOCK = re.compile(
     r"^(?: *<!-- (?P<mark>\w+)(?:: (?P<target>[^\n]*?))? -->\n)?"
     r"(?P<indent> *)```(?P<language>\w*)\n(?P<code>.*?)^(?P=indent)```$",
@@ -28,7 +37,7 @@ class Block(NamedTuple):
     code: str
 
 
-def blocks(text):
+def blocks(text, *marks):
     return [
         Block(
             found["mark"] or "",
@@ -37,6 +46,7 @@ def blocks(text):
             re.sub(f"(?m)^{found['indent']}", "", found["code"]),
         )
         for found in BLOCK.finditer(text)
+        if not marks or found["mark"] in marks
     ]
 
 

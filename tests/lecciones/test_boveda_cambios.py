@@ -1,5 +1,7 @@
 """La bóveda cambia, o le preguntan cualquier cosa, y las respuestas siguen siendo correctas."""
 
+import ctypes
+import errno
 import os
 import random
 import shutil
@@ -119,7 +121,11 @@ def test_a_queue_that_overflowed_causes_a_sweep(watched, write, monkeypatch):
 
 
 def test_running_out_of_watches_falls_back_to_sweeps(watched, write, monkeypatch):
-    monkeypatch.setattr(watched._folder._watcher._libc, "inotify_add_watch", lambda *_: -1)
+    def no_space(*_):
+        ctypes.set_errno(errno.ENOSPC)
+        return -1
+
+    monkeypatch.setattr(watched._folder._watcher._libc, "inotify_add_watch", no_space)
     write({"nueva/b.md": "uno"})
     watched.load()
     write({"nueva/b.md": "dos"})

@@ -6,7 +6,7 @@ from contextlib import suppress
 from unittest.mock import AsyncMock
 
 import pytest
-from test_puente_apoyo import FakeBackend, reply, tool
+from apoyo_puente import FakeBackend, reply, tool
 
 from lecciones.puente.cambios import Watcher
 from lecciones.puente.catalogo import Catalog, parse_tool

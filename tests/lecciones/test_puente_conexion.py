@@ -6,7 +6,7 @@ import time
 
 import anyio
 import pytest
-from test_puente_apoyo import TOKEN, FakeBackend, reply
+from apoyo_puente import TOKEN, FakeBackend, reply
 
 from lecciones.puente.conexion import Backend
 from lecciones.puente.contrato import BridgeError

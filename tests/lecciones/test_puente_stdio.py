@@ -9,10 +9,10 @@ from contextlib import AsyncExitStack
 import anyio
 import pytest
 from apoyo import both_eras
+from apoyo_puente import TOKEN, FakeBackend, reply, tool
 from mcp import Client, MCPError
 from mcp.client.stdio import stdio_client
 from mcp.types import ToolListChangedNotification
-from test_puente_apoyo import TOKEN, FakeBackend, reply, tool
 
 from lecciones.arranque import IMPORT_ENV, command
 from lecciones.demo import call, stdio_server, text_of

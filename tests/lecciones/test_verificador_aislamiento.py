@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from apoyo import symlink_or_skip
-from test_verificador_apoyo import (
+from apoyo_verificador import (
     FAMILY,
     assert_peer_dies,
     greet,

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from test_verificador_apoyo import make_policy
+from apoyo_verificador import make_policy
 
 from lecciones.verificador import compuerta
 from lecciones.verificador.errores import VerifierError

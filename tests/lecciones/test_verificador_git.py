@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Event, Thread
 
 import pytest
-from test_verificador_apoyo import SANDBOX_PROBLEM, make_policy, needs_git
+from apoyo_verificador import SANDBOX_PROBLEM, make_policy, needs_git
 
 from lecciones.verificador import procesos, verificacion
 from lecciones.verificador.compuerta import approve

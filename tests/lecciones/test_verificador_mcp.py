@@ -9,8 +9,7 @@ import sys
 import anyio
 import pytest
 from apoyo import assert_one_line_error, both_eras, run_cli
-from mcp import Client, MCPError
-from test_verificador_apoyo import (
+from apoyo_verificador import (
     FAMILY,
     SANDBOX_PROBLEM,
     assert_peer_dies,
@@ -19,6 +18,7 @@ from test_verificador_apoyo import (
     needs_git,
     write_policy,
 )
+from mcp import Client, MCPError
 
 from lecciones.arranque import IMPORT_ENV, command
 from lecciones.demo import call, stdio_server, text_of

@@ -2,7 +2,7 @@
 
 import pytest
 from apoyo import REPO, symlink_or_skip
-from test_verificador_apoyo import make_policy
+from apoyo_verificador import make_policy
 
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.politica import Command, load_policy

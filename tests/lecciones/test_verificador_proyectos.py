@@ -10,8 +10,8 @@ import sys
 
 import pytest
 from apoyo import REPO, run, run_cli
+from apoyo_verificador import write_policy
 from mcp import Client
-from test_verificador_apoyo import write_policy
 
 from lecciones.demo import call, stdio_server
 from lecciones.verificador.juguete import ToyProject
