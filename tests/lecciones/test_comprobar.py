@@ -1,6 +1,7 @@
 """`comprobar` caza los errores de siempre, con su pista, y acepta otra solución correcta."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from apoyo import REPO, assert_one_line_error, run_cli, symlink_or_skip
@@ -64,13 +65,17 @@ class NotesStore:
 """
 
 
-@pytest.fixture
-def lesson(tmp_path):
-    folder = tmp_path / "mi lección"
+def copy_lesson(parent):
+    folder = parent / "mi lección"
     shutil.copytree(REPO / "notas", folder / "notas")
     for name in (CORE, SERVER, "cliente_demo.py"):
         shutil.copy(REPO / name, folder)
     return folder
+
+
+@pytest.fixture
+def lesson(tmp_path):
+    return copy_lesson(tmp_path)
 
 
 def edit(path, changes):
@@ -90,13 +95,24 @@ def hint(result):
     return last
 
 
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    def check(folder, name, changes):
+        edit(folder / name, changes)
+        return run_cli("comprobar", folder)
+
+    with ThreadPoolExecutor(3) as pool:
+        return {
+            mistake: pool.submit(check, copy_lesson(tmp_path_factory.mktemp("error")), *case[:2])
+            for mistake, case in MISTAKES.items()
+        }
+
+
 @pytest.mark.parametrize("mistake", MISTAKES)
-def test_a_usual_mistake_gets_its_hint(lesson, mistake):
-    name, changes, words = MISTAKES[mistake]
+def test_a_usual_mistake_gets_its_hint(results, mistake, tmp_path):
     if mistake == "link":
-        symlink_or_skip(lesson / "enlace", lesson / CORE)
-    edit(lesson / name, changes)
-    assert words in hint(run_cli("comprobar", lesson))
+        symlink_or_skip(tmp_path / "enlace", REPO / CORE)
+    assert MISTAKES[mistake][2] in hint(results[mistake].result())
 
 
 @pytest.mark.parametrize("name", ["notas/python.md", CORE])
