@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -52,33 +51,44 @@ class Folder:
         info = recorrido.check_root(self.root)
         return info.st_dev, info.st_ino, privacidad.read_patterns(self.root, self._exclude)
 
-    def refresh(self) -> Iterator[list[Change]]:
-        """Se pone al día y entrega los cambios por lotes."""
+    def refresh(self, only: str | None = None) -> Iterator[list[Change]]:
+        """Se pone al día y entrega los cambios por lotes. Con `only`, basta con esa nota."""
         # Si algo falla a medias, la próxima vez se recorre todo.
         previous, self._synced_with = self._synced_with, None
         setup = self._read_setup()
         touched = self._watcher.changes()
-        if touched and len(self._signatures) + len(touched) > recorrido.MAX_NOTES:
-            touched = None  # Solo un recorrido completo sabe si se pasa del límite.
-        if touched != set() or self._unreadable or setup != previous:
-            yield from self._sync(setup[2], touched if setup == previous else None)
+        if setup != previous or len(self._signatures) + len(touched or ()) > recorrido.MAX_NOTES:
+            yield from self._sweep(setup[2], None)
+        elif touched is None:
+            yield from self._sweep(setup[2], None if self._watcher.active else only)
+        elif touched or self._unreadable:
+            yield from self._revisit(setup[2], touched | self._unreadable)
         self._synced_with = setup
 
-    def _sync(self, patterns: list[str], touched: set[str] | None) -> Iterator[list[Change]]:
-        walk = recorrido.Walk(self.root, privacidad.Exclusions(self.root, patterns), self._watcher)
-        now = time.time()
-        if touched is None:
-            self._watcher.forget()
-            with recorrido.root_errors():
-                walk.enter("")
-            gone = self._signatures.keys() - walk.files.keys()
-            stale = [n for n, i in walk.files.items() if self._signatures.get(n) != _signature(i)]
-        else:
-            touched |= self._unreadable
-            for name in touched:
-                walk.visit(name)
-            gone, stale = touched - walk.files.keys(), list(walk.files)
+    def _walk(self, patterns: list[str], only: str | None = None) -> recorrido.Walk:
+        exclusions = privacidad.Exclusions(self.root, patterns)
+        return recorrido.Walk(self.root, exclusions, self._watcher, only)
 
+    def _sweep(self, patterns: list[str], only: str | None) -> Iterator[list[Change]]:
+        """Recorre la carpeta y relee las notas cuya firma ha cambiado."""
+        walk = self._walk(patterns, only)
+        self._watcher.forget()
+        with recorrido.root_errors():
+            walk.enter("")
+        gone = ({only} if only else self._signatures.keys()) - walk.files.keys()
+        stale = [n for n, info in walk.files.items() if self._signatures.get(n) != _signature(info)]
+        return self._apply(walk, gone, stale)
+
+    def _revisit(self, patterns: list[str], names: set[str]) -> Iterator[list[Change]]:
+        """Relee los archivos de los que avisó inotify, diga lo que diga su firma."""
+        walk = self._walk(patterns)
+        for name in names:
+            walk.visit(name)
+        return self._apply(walk, names - walk.files.keys(), list(walk.files))
+
+    def _apply(
+        self, walk: recorrido.Walk, gone: set[str], stale: list[str]
+    ) -> Iterator[list[Change]]:
         yield [self._forget(name) for name in gone]
         for name, reason in walk.problems.items():
             self._signatures[name] = None
@@ -86,7 +96,10 @@ class Folder:
         for start in range(0, len(stale), BATCH):
             batch = {name: self._read(name) for name in stale[start : start + BATCH]}
             self._check_parents(list(batch))
-            yield [self._store(name, data, walk.files[name], now) for name, data in batch.items()]
+            yield [
+                self._store(name, data, walk.files[name], walk.began)
+                for name, data in batch.items()
+            ]
 
     def _read(self, name: str) -> bytes | NotesError:
         path = os.path.join(self.root, name)

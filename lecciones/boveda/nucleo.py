@@ -91,11 +91,11 @@ class Vault:
         return len(self._index.notes)
 
     @contextmanager
-    def _current(self) -> Iterator[dict[str, Note]]:
+    def _current(self, only: str | None = None) -> Iterator[dict[str, Note]]:
         """Toda respuesta pasa por aquí: de una en una, y después de mirar el disco."""
         with self._lock:
             if not self._closing:
-                changes = self._folder.refresh()
+                changes = self._folder.refresh(only)
                 self._index.update(itertools.takewhile(lambda _: not self._closing, changes))
             if self._closing:
                 raise NotesError("El servidor se está cerrando.")
@@ -154,6 +154,10 @@ class Vault:
             return respuestas.Results(hits, len(scores), following, warnings)
 
     def note(self, name: str) -> Note:
+        if name in self._folder.notes:  # Con su nombre exacto, las demás notas no importan.
+            with self._current(only=name) as notes:
+                if name in notes:
+                    return notes[name]
         with self._current() as notes:
             return nombres.find_note(name, notes, self._folder.skipped)
 

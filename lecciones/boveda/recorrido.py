@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,12 +44,16 @@ def is_link(info: os.stat_result) -> bool:
 class Walk:
     """Un recorrido. Deja en `files` las notas y en `problems` lo que queda fuera, con su motivo."""
 
-    def __init__(self, root: Path, exclusions: Exclusions, watcher: Watcher) -> None:
+    def __init__(
+        self, root: Path, exclusions: Exclusions, watcher: Watcher, only: str | None = None
+    ) -> None:
         self.files: dict[str, os.stat_result] = {}
         self.problems: dict[str, str] = {}
+        self.began = time.time()
         self._prefix = os.path.join(root, "")
         self._exclusions = exclusions
         self._watcher = watcher
+        self._only = only
 
     def enter(self, folder: str) -> None:
         path = self._prefix + folder
@@ -60,7 +65,9 @@ class Walk:
                 if entry.name.lower().endswith(SUFFIXES) or not entry.is_file(follow_symlinks=False)
             ]
         for child in children:
-            self.visit(f"{folder}/{child}" if folder else child)
+            name = f"{folder}/{child}" if folder else child
+            if self._only is None or f"{self._only}/".startswith(f"{name}/"):
+                self.visit(name)
 
     def visit(self, name: str) -> None:
         base = name.rpartition("/")[2]

@@ -54,9 +54,13 @@ def test_after_any_changes_answers_equal_a_fresh_start(tmp_path, seed, watch):
     rng = random.Random(seed)
     vault = Vault(tmp_path, watch=watch)
     for _ in range(25):
+        known = listed(vault)
         for _ in range(rng.randint(1, 4)):
             change_something(rng, tmp_path)
-        assert answers(vault) == answers(Vault(tmp_path, watch=False))
+        fresh = Vault(tmp_path, watch=False)
+        for name in known[:2]:  # Leer por el nombre exacto no recorre toda la carpeta.
+            assert outcome(vault.read, name) == outcome(fresh.read, name)
+        assert answers(vault) == answers(fresh)
 
 
 def test_an_edit_that_leaves_the_same_date_and_size_is_seen(vault_of, write, monkeypatch):
@@ -75,6 +79,15 @@ def test_a_sweep_reads_only_the_notes_that_changed(vault_of, write, monkeypatch)
     write({"b.md": "más largo"})
     monkeypatch.setattr(carpeta, "read_bytes", lambda *_: b"releida")
     assert found(vault, "releida") == ["b.md"]
+
+
+def test_reading_a_known_note_looks_at_no_other(vault_of, write):
+    vault = vault_of({"x/a.md": "uno", "x/b.md": "uno"}, watch=False)
+    vault.load()
+    write({"x/a.md": "otro", "x/b.md": "otro"})
+    assert vault.read("x/a.md").texto == "otro"
+    assert vault._folder.notes["x/b.md"].text == "uno"
+    assert found(vault, "otro") == ["x/a.md", "x/b.md"]
 
 
 @both_ways
@@ -145,7 +158,7 @@ PIECES += ["luz", "ñ", "İ", "ß", "ς", "\u0301", "\u0e31", "合", "🤔", "\u
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_no_text_query_or_name_raises_anything_but_a_clear_error(vault_of, seed):
+def test_no_text_query_or_name_raises_anything_but_a_clear_error(vault_of, seed, monkeypatch):
     rng = random.Random(seed)
 
     def noise(most):
@@ -154,6 +167,7 @@ def test_no_text_query_or_name_raises_anything_but_a_clear_error(vault_of, seed)
     texts = {f"{number}.md": noise(200).replace("\0", "") for number in range(30)}
     vault = vault_of(texts)
     assert {name: vault.read(name).texto for name in listed(vault)} == texts
+    monkeypatch.setattr(carpeta.Folder, "refresh", lambda *_: [])  # El disco ya no cambia.
     for _ in range(250):
         text = noise(9)
         for call in (vault.search, vault.read, vault.links, vault.listing, vault.complete):
