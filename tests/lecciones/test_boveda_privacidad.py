@@ -113,10 +113,10 @@ def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch):
     markers = ["".join(rng.choices("bcdfgjklmpqvwxz", k=9)) for _ in range(8)]
     for number in range(6):
         text = " ".join(rng.choices(["huerto", "riego", "#comun", "[[p0]]", "sol"], k=12))
-        write({f"con/p{number}.md": text, f"sin/p{number}.md": text})
+        write({f"mixta/p{number}.md": text, f"publica/p{number}.md": text})
     texts = {m: f"# {m}\n{m} #{m} #comun huerto [[p1]] [[{m}x]]\n" for m in markers}
-    write({f"con/{m}/{m}.md": f"---\nclave: {m}\n---\n{text}" for m, text in texts.items()})
-    vault = Vault(tmp_path / "con", exclude=[markers[0]], watch=watch)
+    write({f"mixta/{m}/{m}.md": f"---\nclave: {m}\n---\n{text}" for m, text in texts.items()})
+    vault = Vault(tmp_path / "mixta", exclude=[markers[0]], watch=watch)
     assert all(found(vault, marker) for marker in markers[1:])
 
     patterns = []
@@ -124,13 +124,13 @@ def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch):
         encoding = rng.choice(["utf-8", "utf-8", "utf-16"])
         if rng.random() < 0.4:
             patterns.append(rng.choice([f"{marker}/", f"{marker}.md", f"{marker[:5]}*"]))
-            write({"con/.notasignore": "\n".join(patterns)})
+            write({"mixta/.notasignore": "\n".join(patterns)})
             text = texts[marker]
         else:
             text = rng.choice(MARKS) + texts[marker]
-        write({f"con/{marker}/{marker}.md": text.encode(encoding)})
+        write({f"mixta/{marker}/{marker}.md": text.encode(encoding)})
         assert found(vault, marker) == []
 
     replies = every_reply(vault, markers)
-    assert replies == every_reply(Vault(tmp_path / "sin"), markers)
+    assert replies == every_reply(Vault(tmp_path / "publica"), markers)
     assert not any(marker in str(replies) for marker in markers)
