@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import os
 import subprocess
 import sys
 
@@ -42,7 +43,10 @@ def run(module_name: str, argv: list[str]) -> None:
     module = importlib.import_module(module_name)
     gc.freeze()
     gc.enable()
-    module.main(argv)
+    try:
+        module.main(argv)
+    except* BrokenPipeError:  # El cliente se fue a media respuesta: no queda a quién contárselo.
+        os._exit(1)
 
 
 def dispatch(argv: list[str]) -> None:

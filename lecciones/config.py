@@ -8,8 +8,10 @@ import sys
 from pathlib import Path
 
 from lecciones.arranque import IMPORT_ENV, LESSON_1, LESSONS, command
+from lecciones.boveda.nucleo import Vault
 from lecciones.consola import Parser, exit_on
 from lecciones.servir_http import SettingsError, read_settings
+from notas_core import NotesError, NotesStore
 
 CLIENTS = ("claude-desktop", "claude-code", "cursor", "vscode")
 PROJECT_FILES = {
@@ -77,7 +79,7 @@ def stdio_entry(client: str, lesson: str, args: list[str]) -> dict[str, object]:
 
 def http_entry(client: str) -> dict[str, object]:
     if client == "claude-desktop":
-        sys.exit("El archivo de Claude Desktop no admite una URL. Usa stdio, u otro cliente.")
+        sys.exit("El archivo de Claude Desktop no admite una URL. Elige otro cliente.")
     with exit_on(SettingsError):
         settings = read_settings(os.environ)
     loopback = "[::1]" if settings.address.version == 6 else "127.0.0.1"
@@ -115,7 +117,13 @@ def main(argv: list[str]) -> None:
         else:
             tell("Sin --config, los ajustes dependen de la carpeta en que arranque el cliente.")
     args = with_absolute_paths(parser, args)
-    over_http = lesson == "remoto" or getattr(parser.parse_args(args), "http", False)
+    options = parser.parse_args(args)
+    with exit_on(NotesError):  # Mejor aquí que en el registro del cliente, que nadie mira.
+        if lesson == "boveda":
+            Vault(options.carpeta, options.excluir)
+        elif lesson == "notas" and options.carpeta:
+            NotesStore(options.carpeta).check_root()
+    over_http = lesson == "remoto" or getattr(options, "http", False)
     entry = http_entry(client) if over_http else stdio_entry(client, lesson, args)
     key = "servers" if client == "vscode" else "mcpServers"
     # Las tildes salen como \u00f3: así llegan bien con cualquier codificación de la consola.

@@ -40,6 +40,8 @@ class Parser(argparse.ArgumentParser):
         return _translate(f"{' '.join(usage.split())}\n\n{rest}")
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized"):
+            message += ". Un texto con espacios va entre comillas"
         self.exit(2, f"{_translate(message)}. Consulta {self.prog} --help\n")
 
 

@@ -36,7 +36,7 @@ async def call(client: Client, tool: str, /, **arguments: object) -> Any:
 def run_demo(demo: Coroutine[None, None, None]) -> None:
     try:
         asyncio.run(demo)
-    except* (DemoError, MCPError, BrokenPipeError) as group:
+    except* (DemoError, MCPError) as group:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):  # Cada capa del cliente añade un grupo.
             error = error.exceptions[0]

@@ -128,7 +128,7 @@ def listen(settings: Settings) -> socket.socket:
         listener = socket.create_server((str(settings.address), settings.port), family=family)
     except OSError as error:
         reasons: dict[int | None, str] = {
-            errno.EADDRINUSE: "el puerto está ocupado. Para ese programa o cambia MCP_PORT",
+            errno.EADDRINUSE: "el puerto está ocupado. Detén ese programa o cambia MCP_PORT",
             errno.EADDRNOTAVAIL: "esa dirección no es de esta máquina. Cambia MCP_HOST",
             errno.EACCES: "el sistema reserva ese puerto. Cambia MCP_PORT",
         }

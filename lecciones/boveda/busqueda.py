@@ -12,13 +12,15 @@ from lecciones.boveda.indice import Index, quote
 from lecciones.boveda.nota import Note
 from lecciones.boveda.palabras import ENYE, name_key
 
-# Lo que suma un término, además de su BM25, en múltiplos de su rareza.
-IN_NAME = 0.5  # Que esté en el nombre, el título o un alias.
+# Lo que suma un término, además de su BM25 (de 0 a 2,2), en múltiplos de su rareza.
+IN_NAME = 3.0  # Que esté en el nombre, el título o un alias.
+IN_HEADING = 1.5
+EXACT = 1.0  # Que esté tal cual, y no solo otra palabra de su familia.
 NEARBY = 0.4  # Que esté cerca del término siguiente.
 NEAR_WORDS = 8
 # Gana a cualquier suma de lo anterior: la nota que se nombra, o «C++» frente a «C».
 AHEAD = 100_000
-MAX_CORRECTIONS = 3
+MAX_CORRECTIONS = 10
 
 
 def _any_form(term: Term) -> str:
@@ -29,13 +31,17 @@ class Search:
     def __init__(self, query: str, index: Index) -> None:
         self._index = index
         self._query = consulta.clean(query)
-        self._name_key = name_key(self._query)
+        self._name_keys = f"={self._query.lower()}", name_key(self._query)
         terms = consulta.parse(self._query, index)
+        # Con una sola palabra, mandan los títulos y la forma exacta. En una pregunta larga
+        # importa más cuántas palabras tiene la nota, así que esas señales se reparten.
+        self._share = 1 / max(len(terms), 1)
         self._found = {term: self._strengths(term) for term in terms}
         self._weights = {term: self._rarity(len(found)) for term, found in self._found.items()}
 
     def _strengths(self, term: Term) -> dict[int, float]:
-        best = self._index.strengths(term.text)
+        exact = EXACT * self._share**2
+        best = {n: value + exact for n, value in self._index.strengths(term.text).items()}
         for form in term.relatives:
             for number, value in self._index.strengths(form).items():
                 best[number] = max(best.get(number, 0), RELATIVE * value)
@@ -63,9 +69,12 @@ class Search:
                 scores[number] += weight * strength
                 if term.has_symbols and fragmento.mentions(notes[number], term):
                     scores[number] += AHEAD
-            for number in self._index.named(_any_form(term)):
-                scores[number] += weight * IN_NAME
-                named.add(number)
+            in_name = self._index.titled("names", _any_form(term))
+            for number in in_name:
+                scores[number] += weight * IN_NAME * self._share
+            for number in self._index.titled("headings", _any_form(term)) - in_name:
+                scores[number] += weight * IN_HEADING * self._share
+            named |= in_name
         for first, second in itertools.pairwise(term for term in self._found if self._found[term]):
             for number in self._near(first, second):
                 scores[number] += NEARBY * (self._weights[first] + self._weights[second]) / 2
@@ -98,7 +107,8 @@ class Search:
         return quote(prefix) + "*" if term.relatives and len(prefix) >= 4 else quote(term.text)
 
     def _naming(self, note: Note) -> int:
-        return note.name_ranks.get(self._name_key, 0)
+        exact, loose = self._name_keys
+        return note.name_ranks.get(exact) or note.name_ranks.get(loose, 0)
 
     def snippet(self, note: Note) -> fragmento.Snippet:
         number = self._index.ids[note.name]

@@ -5,18 +5,20 @@ from collections.abc import Container
 
 from lecciones.boveda.palabras import fold
 
-OPENING = re.compile(r"---[ \t]*\n")
+OPENING = re.compile(r"\n*---[ \t]*\n")
 CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 # Una clave sin sangría, el resto de su línea y las líneas que cuelgan de ella.
 _ENTRY = re.compile(r"^([^\s#:-][^:\n]*):(.*)((?:\n(?:[ \t#-].*)?$)*)", re.MULTILINE)
 _QUOTED = r""""(?:[^"\\]|\\.){0,2000}"|'(?:[^']|''){0,2000}'"""
 _SCALAR = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
+_LIST = re.compile(r"\[(?!\[)(.*)\](?: +#.*)?")
 _LIST_ITEM = re.compile(rf"{_QUOTED}|[^,\s][^,]*")
 
 
 def body_start(text: str) -> int:
     """Dónde acaba el front matter; 0 si no hay."""
-    closing = CLOSING.search(text) if OPENING.match(text) else None
+    opening = OPENING.match(text)
+    closing = opening and CLOSING.search(text, opening.end() - 1)
     return closing.end() if closing else 0
 
 
@@ -42,8 +44,8 @@ def _values(rest: str, below: str) -> list[str]:
     if rest.rstrip("+-") in ("|", ">"):
         return [" ".join(lines)]
     value = " ".join([rest, *lines]).strip()
-    if value.startswith("[") and not value.startswith("[[") and "]" in value:
-        return [_scalar(item.strip()) for item in _LIST_ITEM.findall(value, 1, value.rindex("]"))]
+    if items := _LIST.fullmatch(value):
+        return [_scalar(item.strip()) for item in _LIST_ITEM.findall(items[1])]
     return [_scalar(value)]
 
 
@@ -52,4 +54,5 @@ def _scalar(value: str) -> str:
         inner = quoted[1][1:-1]
         return inner.replace("''", "'") if value[0] == "'" else inner.replace('\\"', '"')
     # « #» abre un comentario, salvo en «tags: #uno #dos», que se escribe a menudo.
-    return value if value.startswith("#") else value.partition(" #")[0].rstrip()
+    value = value if value.startswith("#") else value.partition(" #")[0].rstrip()
+    return "" if value.lower() in ("null", "~") else value

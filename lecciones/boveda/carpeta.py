@@ -41,11 +41,13 @@ class Folder:
         self._signatures: dict[str, tuple[int, ...] | None] = {}
         self._private: set[str] = set()
         self._unreadable: set[str] = set()
-        self._logged: set[tuple[str, str]] = set()
+        self._logged: set[str] = set()
         self._synced_with: object = None
         self._read_setup()
         with recorrido.root_errors():
             os.scandir(self.root).close()
+        if os.path.lexists(self.root / f"{privacidad.IGNORE_FILE}.txt"):
+            self._warn(f"{privacidad.IGNORE_FILE}.txt no oculta nada. Quítale el .txt.")
 
     def _read_setup(self) -> tuple[int, int, list[str]]:
         info = recorrido.check_root(self.root)
@@ -75,6 +77,8 @@ class Folder:
         self._watcher.forget()
         with recorrido.root_errors():
             walk.enter("")
+        for pattern in sorted(() if only else walk.exclusions.unused):
+            self._warn(f"el patrón {pattern!r} no oculta nada. Revisa cómo está escrito.")
         gone = ({only} if only else self._signatures.keys()) - walk.files.keys()
         stale = [n for n, info in walk.files.items() if self._signatures.get(n) != _signature(info)]
         return self._apply(walk, gone, stale)
@@ -101,15 +105,11 @@ class Folder:
                 for name, data in batch.items()
             ]
 
-    def _read(self, name: str) -> bytes | NotesError:
-        path = os.path.join(self.root, name)
-        for _ in range(4):  # Un editor que guarda sustituye o bloquea el archivo un instante.
-            with suppress(NotesError):
-                return read_bytes(path, MAX_NOTE_BYTES)
+    def _read(self, name: str, retries: int = 4) -> bytes | NotesError:
         try:
-            return read_bytes(path, MAX_NOTE_BYTES)
-        except NotesError as error:
-            return error
+            return read_bytes(os.path.join(self.root, name), MAX_NOTE_BYTES)
+        except NotesError as error:  # Un editor que guarda puede sustituirla justo al abrirla.
+            return self._read(name, retries - 1) if retries else error
 
     def _check_parents(self, names: list[str]) -> None:
         """Entre el recorrido y la lectura, una carpeta pudo convertirse en un enlace a fuera."""
@@ -166,6 +166,10 @@ class Folder:
 
     def _skip(self, name: str, reason: str) -> None:
         self.skipped[name] = reason
-        if (name, reason) not in self._logged:
-            self._logged.add((name, reason))
-            log.warning("Aviso: se omite %r. %s", name, reason)
+        self._warn(f"se omite {name!r}. {reason}")
+
+    def _warn(self, message: str) -> None:
+        """Va a stderr, que ves tú y no el modelo, y una sola vez."""
+        if message not in self._logged:
+            self._logged.add(message)
+            log.warning("Aviso: %s", message)

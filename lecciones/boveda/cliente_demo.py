@@ -11,8 +11,9 @@ SAMPLE = Path(__file__).with_name("ejemplo")
 SAMPLE_QUERY = "¿cuándo riego los tomates?"
 
 
-async def demo(folder: Path, query: str | None) -> None:
-    async with Client(stdio_server("boveda", "--", str(folder))) as client:
+async def demo(folder: Path, query: str | None, exclude: list[str]) -> None:
+    options = [f"--excluir={pattern}" for pattern in exclude]
+    async with Client(stdio_server("boveda", *options, "--", str(folder))) as client:
         summary = await call(client, "resumen_boveda")
         print(f"Notas: {summary['notas']}. Omitidas: {len(summary['omitidas'])}.")
         if query is None:  # Sin consulta, busca el título de la última nota que editaste.
@@ -22,7 +23,8 @@ async def demo(folder: Path, query: str | None) -> None:
             query = latest["notas"][0]["titulo"]
 
         found = await call(client, "buscar_notas", consulta=query, limite=3)
-        print(f"Resultados para «{query}»: {found['total']}")
+        cut = "" if found["siguiente"] is None else " (van los tres mejores)"
+        print(f"Resultados para «{query}»: {found['total']}{cut}")
         for hit in found["resultados"]:
             section = f" > {hit['seccion']}" if hit["seccion"] else ""
             print(f"\n{hit['nombre']}{section} (línea {hit['linea']})")
@@ -41,5 +43,9 @@ def main(argv: list[str]) -> None:
     parser = Parser("demo boveda", "Busca en una bóveda a través de un cliente MCP.")
     parser.add_argument("carpeta", metavar="CARPETA", nargs="?", type=Path, help="tus notas")
     parser.add_argument("consulta", metavar="CONSULTA", nargs="?", help="lo que quieres buscar")
+    parser.add_argument(
+        "--excluir", metavar="PATRON", action="append", default=[], help="como en boveda"
+    )
     args = parser.parse_args(argv)
-    run_demo(demo(args.carpeta, args.consulta) if args.carpeta else demo(SAMPLE, SAMPLE_QUERY))
+    folder, query = (args.carpeta, args.consulta) if args.carpeta else (SAMPLE, SAMPLE_QUERY)
+    run_demo(demo(folder, query, args.excluir))

@@ -15,7 +15,7 @@ from notas_core import NotesError
 
 MAX_QUERY = 500
 RELATIVE = 0.8  # Lo que vale otra palabra de la familia, si la exacta vale 1.
-_PHRASE = re.compile(r'["“«]([^"“”«»]*)["”»]')
+_PHRASE = re.compile(r'(?<!\d)["“«]([^"“”«»]*)["”»]')  # 27" son pulgadas.
 _PIECE = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*")
 
 

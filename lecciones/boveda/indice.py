@@ -6,6 +6,7 @@ import math
 import sqlite3
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal
 
 from lecciones.boveda.carpeta import BATCH, Change
 from lecciones.boveda.nota import Note
@@ -13,17 +14,17 @@ from lecciones.boveda.palabras import composed, for_index
 
 SCHEMA = """
 CREATE VIRTUAL TABLE notes USING fts5(
-    names, headings, body, content='', tokenize='unicode61 remove_diacritics 2'
+    names, folder, body, content='', tokenize='unicode61 remove_diacritics 2'
 );
--- Los nombres otra vez: preguntar solo por ellos a la tabla grande obliga a repasar los cuerpos.
+-- Los títulos, aparte: preguntar solo por ellos a la tabla grande obliga a repasar los cuerpos.
 CREATE VIRTUAL TABLE titles USING fts5(
-    names, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
+    names, headings, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
 );
 CREATE VIRTUAL TABLE words USING fts5vocab(notes, row);
 """
 # Una palabra que nadie busca. Impide que una frase empiece en un título y acabe en el siguiente.
 GAP = " \ue000 "
-HEADING_WEIGHT = 3.0
+FOLDER_WEIGHT = 3.0
 NAME_WEIGHT = 8.0
 
 Row = tuple[str | int | None, ...]  # "delete" o None, el número de la nota y sus columnas.
@@ -36,8 +37,8 @@ def quote(text: str) -> str:
 
 def _columns(note: Note) -> list[str]:
     folder = composed(note.name.rpartition("/")[0])
-    headings = GAP.join([folder, *note.heading_text.split("\n")])
-    return [for_index(text) for text in (GAP.join(note.names), headings, note.composed_text)]
+    texts = GAP.join(note.names), folder, note.composed_text, note.heading_text
+    return [for_index(text) for text in texts]
 
 
 class Index:
@@ -76,14 +77,14 @@ class Index:
     def _write(self, rows: list[Row]) -> None:
         # Una sola sentencia por tabla: entre una y la siguiente hay que esperar al GIL.
         self._db.execute(
-            "INSERT INTO notes(notes, rowid, names, headings, body) VALUES "
+            "INSERT INTO notes(notes, rowid, names, folder, body) VALUES "
             + ", ".join(["(?, ?, ?, ?, ?)"] * len(rows)),
-            [value for row in rows for value in row],
+            [value for row in rows for value in row[:5]],
         )
         self._db.execute(
-            "INSERT INTO titles(titles, rowid, names) VALUES "
-            + ", ".join(["(?, ?, ?)"] * len(rows)),
-            [value for row in rows for value in row[:3]],
+            "INSERT INTO titles(titles, rowid, names, headings) VALUES "
+            + ", ".join(["(?, ?, ?, ?)"] * len(rows)),
+            [value for row in rows for value in (*row[:3], row[5])],
         )
 
     def _rows(self, batches: Iterable[list[Change]]) -> Iterable[list[Row]]:
@@ -105,15 +106,16 @@ class Index:
         rows = self._db.execute("SELECT rowid FROM notes WHERE notes MATCH ?", [expression])
         return {number for (number,) in rows}
 
-    def named(self, expression: str) -> set[int]:
-        rows = self._db.execute("SELECT rowid FROM titles WHERE titles MATCH ?", [expression])
+    def titled(self, column: Literal["names", "headings"], expression: str) -> set[int]:
+        sql = "SELECT rowid FROM titles WHERE titles MATCH ?"
+        rows = self._db.execute(sql, [f"{column}: {expression}"])
         return {number for (number,) in rows}
 
     def strengths(self, phrase: str) -> dict[int, float]:
         """Cuánto habla cada nota de la frase: BM25, de 0 a 2,2, sin el peso de su rareza."""
         rows = self._db.execute(
             "SELECT rowid, bm25(notes, ?, ?, 1) FROM notes WHERE notes MATCH ?",
-            [NAME_WEIGHT, HEADING_WEIGHT, quote(phrase)],
+            [NAME_WEIGHT, FOLDER_WEIGHT, quote(phrase)],
         ).fetchall()
         # bm25() ya multiplica por esta rareza, que es casi cero si la frase está en media bóveda
         # y que premiaría a «luces» sobre «luz» por ser menos común. La búsqueda pone la suya.

@@ -63,9 +63,10 @@ class Note:
 
     @cached_property
     def name_ranks(self) -> dict[str, int]:
-        """Las maneras de nombrarla. El nombre del archivo gana al título y a los alias."""
+        """Las maneras de nombrarla. Las exactas llevan un «=» y ganan; el archivo, al título."""
         ranks = dict.fromkeys(map(name_key, self.names), 1)
-        return ranks | {name_key(self.stem): 2, name_key(self.key): 2}
+        ranks |= {name_key(self.stem): 2, name_key(self.key): 2}
+        return ranks | {f"={name.lower()}": 3 for name in self.names} | {f"={self.stem.lower()}": 4}
 
     @cached_property
     def properties(self) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from lecciones.boveda import nombres, respuestas
 from lecciones.boveda.busqueda import Search
 from lecciones.boveda.carpeta import Folder, printable
+from lecciones.boveda.enlaces import Links
 from lecciones.boveda.indice import Index
 from lecciones.boveda.nota import Note
 from lecciones.boveda.palabras import fold
@@ -182,7 +183,7 @@ class Vault:
     def links(self, name: str) -> respuestas.Neighbours:
         with self._current() as notes:
             note = nombres.find_note(name, notes, self._folder.skipped)
-            links = nombres.Links(notes)
+            links = Links(notes)
             outgoing, broken = links.outgoing(note)
             warnings = self._left_out()
             return respuestas.Neighbours(

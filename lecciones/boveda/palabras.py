@@ -18,6 +18,7 @@ _SPLIT = f"[{UNSPACED}{_NEW_SYMBOLS}]"
 # Equivale a _SPLIT+, pero un solo intervalo al principio descarta antes el texto corriente.
 _TO_SPLIT = re.compile(f"[\u0e00-\U0003ffff](?<={_SPLIT}){_SPLIT}*")
 _ACCENTED = re.compile("[\u00e0-\u024f\u1e00-\u1eff]")
+_TYPOGRAPHY = (("\ufb00", "ff"), ("\ufb01", "fi"), ("\ufb02", "fl"), ("\N{SOFT HYPHEN}", ""))
 WORD = re.compile(r"[^\W_]+")
 # Un tramo de escritura sin espacios, o una palabra con su «++» o su «#» final.
 _TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:(?:\+\+|#)(?![^\W\d]))?")
@@ -56,6 +57,11 @@ MIN_ROOT = 4
 
 
 def composed(text: str) -> str:
+    """Cada letra y su tilde en un solo carácter, y sin los adornos que trae el texto de un PDF."""
+    if text.isascii():
+        return text
+    for ornament, plain in _TYPOGRAPHY:
+        text = text.replace(ornament, plain)
     return unicodedata.normalize("NFC", text)
 
 

@@ -4,7 +4,7 @@ import fnmatch
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lecciones.boveda.cabecera import CLOSING
@@ -15,8 +15,10 @@ IGNORE_FILE = ".notasignore"
 # U+FFFD es lo que queda de un BOM de UTF-16, o de la «í» de Windows-1252.
 _OPENING = re.compile(r"[\s\ufeff\ufffd]*---")
 _MARK = re.compile(
-    r"""(?:^|[{,])[ \t]*["']?priva(?:do|te)["']?[ \t]*:[\s"'\[-]*(?:true|yes|s[ií\ufffd])(?!\w)""",
-    re.IGNORECASE | re.MULTILINE,
+    r"""(?:^|[{,]) [^\S\n]* ["']? priva(?:do|da|te) ["']? [^\S\n]* :
+    (?: [\s"'“‘«\[>|-] | !!\w+ | \#.*+ ){0,200}  # Comillas, listas, bloques, tipos y comentarios.
+    (?: true | yes | s[ií\ufffd] ) (?!\w)""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -55,23 +57,42 @@ def read_patterns(root: Path, extra: Sequence[str]) -> list[str]:
     return [pattern for pattern in patterns if pattern and not pattern.startswith("# ")]
 
 
+def _globs(root: Path, typed: str) -> Iterator[str]:
+    """Los patrones de fnmatch que puede querer decir lo que se escribió."""
+    typed = typed.strip('"')  # Las pone «Copiar como ruta», en Windows.
+    if os.path.isabs(full := os.path.expanduser(typed)):
+        real = Path(os.path.realpath(full))
+        if root in real.parents:
+            yield from _expand("/" + real.relative_to(root).as_posix())
+    yield from _expand(typed.replace("\\", "/"))  # La barra de Windows...
+    yield from _expand(typed.replace("\\", ""))  # ...o el escape de git: «Mis\ notas».
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    pattern = fold(pattern).rstrip("/")
+    # Con una barra, el patrón empieza en la raíz. Sin ella, vale a cualquier profundidad.
+    pattern = pattern.removeprefix("./").lstrip("/") if "/" in pattern else f"**/{pattern}"
+    first, *parts = pattern.split("**/")
+    for gaps in itertools.product(("", "*/"), repeat=len(parts)):
+        glob = first + "".join(gap + part for gap, part in zip(gaps, parts, strict=True))
+        yield glob
+        yield glob.replace("[", "[[]")  # «Diario [2026]» puede ser un nombre y no una clase.
+
+
 class Exclusions:
     """Patrones al estilo de .gitignore, sin distinguir mayúsculas ni tildes."""
 
     def __init__(self, root: Path, patterns: Sequence[str]) -> None:
-        choices = []
-        for typed in patterns:
-            pattern = fold(typed).replace("\\", "/").rstrip("/")
-            if pattern.startswith(f"{fold(root.as_posix())}/"):  # La ruta completa, pegada.
-                pattern = pattern.removeprefix(fold(root.as_posix()))
-            # Con una barra, el patrón empieza en la raíz. Sin ella, vale a cualquier profundidad.
-            pattern = pattern.removeprefix("./").lstrip("/") if "/" in pattern else f"**/{pattern}"
-            first, *parts = pattern.split("**/")
-            for gaps in itertools.product(("", "*/"), repeat=len(parts)):
-                glob = first + "".join(gap + part for gap, part in zip(gaps, parts, strict=True))
-                # «Diario [2026]» puede ser un nombre y no una clase de caracteres.
-                choices += [fnmatch.translate(glob), fnmatch.translate(glob.replace("[", "[[]"))]
-        self._regex = re.compile("|".join(choices)) if choices else None
+        self.unused = set(patterns)
+        self._regexes = {
+            pattern: re.compile("|".join(map(fnmatch.translate, set(_globs(root, pattern)))))
+            for pattern in patterns
+        }
 
     def match(self, name: str) -> bool:
-        return self._regex is not None and self._regex.match(fold(name)) is not None
+        if not self._regexes:
+            return False
+        folded = fold(name)
+        hits = {pattern for pattern, regex in self._regexes.items() if regex.match(folded)}
+        self.unused -= hits
+        return bool(hits)

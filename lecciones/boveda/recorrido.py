@@ -1,5 +1,6 @@
 """Recorre la bóveda y dice qué archivos son notas, sin abrir ninguno."""
 
+import errno
 import os
 import stat
 import time
@@ -24,7 +25,9 @@ def root_errors() -> Iterator[None]:
         yield
     except (FileNotFoundError, NotADirectoryError):
         raise NotesError("La carpeta de la bóveda no existe. Revisa la ruta.") from None
-    except OSError:
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # PowerShell 5 convierte 'Mis notas\' en Mis notas".
+            raise NotesError("La ruta de la bóveda no es válida. Quítale la barra final.") from None
         raise NotesError("No se puede listar la bóveda. Revisa sus permisos.") from None
 
 
@@ -51,7 +54,7 @@ class Walk:
         self.problems: dict[str, str] = {}
         self.began = time.time()
         self._prefix = os.path.join(root, "")
-        self._exclusions = exclusions
+        self.exclusions = exclusions
         self._watcher = watcher
         self._only = only
 
@@ -71,7 +74,7 @@ class Walk:
 
     def visit(self, name: str) -> None:
         base = name.rpartition("/")[2]
-        if base.startswith(".") or base == "node_modules" or self._exclusions.match(name):
+        if base.startswith(".") or base == "node_modules" or self.exclusions.match(name):
             return
         try:
             self._classify(name)

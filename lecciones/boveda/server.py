@@ -43,9 +43,12 @@ def create_server(vault: Vault) -> MCPServer:
     worker = ThreadPoolExecutor(1)
     worker.submit(vault.load)
 
+    def enqueue(work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.wrap_future(worker.submit(work))
+
     async def ask(ctx: Context, work: Callable[[], T]) -> T:
-        """Pone el trabajo en la cola y, mientras espera, cuenta al cliente cómo va el índice."""
-        job = asyncio.wrap_future(worker.submit(work))
+        """Hace el trabajo de una herramienta. Mientras espera, cuenta cómo va el índice."""
+        job = enqueue(work)
         reported = -1
         try:
             while not job.done():
@@ -115,10 +118,10 @@ def create_server(vault: Vault) -> MCPServer:
         return await ask(ctx, vault.summary)
 
     @server.resource("nota://{+nombre}", mime_type="text/markdown")
-    def nota(nombre: str) -> str:
+    async def nota(nombre: str) -> str:
         """El texto completo de una nota."""
         try:
-            text = vault.note(nombre).text
+            text = await enqueue(lambda: vault.note(nombre).text)
         except NotesError as error:
             raise ResourceNotFoundError(str(error)) from error
         if len(text) > MAX_RESOURCE_CHARS:
@@ -132,7 +135,7 @@ def create_server(vault: Vault) -> MCPServer:
         if not isinstance(ref, ResourceTemplateReference):
             return None
         try:
-            names = await asyncio.to_thread(vault.complete, unquote(argument.value))
+            names = await enqueue(lambda: vault.complete(unquote(argument.value)))
         except NotesError as error:
             raise MCPError(INTERNAL_ERROR, str(error)) from error
         # Al rellenar {+nombre}, el cliente deja tal cual estos signos, que en una URI son sintaxis.

@@ -15,12 +15,15 @@ from lecciones.boveda.palabras import composed, fold
 MAX_LABEL = 200
 
 _BLOCK_MARK = re.compile(
-    r"\n(?=[ \t>#`~=*0-9-])(?: {0,3}(?P<hashes>#{1,6})[ \t](?P<title>.*)"
-    r"|[ \t>]*(?:[-*] |\d\. )?(?P<ticks>```+|~~~+)(?P<info>.*)"
+    r"\n(?=[ \t>#`~=*+0-9-])(?: {0,3}(?P<hashes>#{1,6})[ \t](?P<title>.*)"
+    r"|(?P<margin>[ \t>]*)(?:[-*+] |\d{1,9}[.)] )?(?P<ticks>```+|~~~+)(?P<info>.*)"
     r"|(?P<underline>===+|---+)[ \t]*(?![^\n]))"
 )
 _INLINE_CODE = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
-_TAG = re.compile(r"#(?<!\S#)([\w/-]+)")
+_QUOTE_END = re.compile(r"\n(?![ \t]*>)|\Z")
+_HTML = re.compile(r"<[a-zA-Z][^<>\n]*>")
+# Todo menos espacios y puntuación, porque una etiqueta puede llevar emojis.
+_TAG = re.compile(r"""#(?<!\S#)([^\s!-,.:-@\[-^`{-~¡«»¿\u2010-\u2027\u3001\u3002]+)""")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _MARKDOWN_LINK = re.compile(
     r"(?:\]\(|^\[[^\]\[\n^]+\]:[ \t]*(?=\S+\.md\b))"
@@ -48,17 +51,24 @@ def wikilink_target(inside: str) -> str:
 
 def _outline(text: str) -> Iterator[Heading | slice]:
     """Los encabezados y los bloques de código, dentro de los cuales no hay encabezados."""
-    fence, fence_start, first = "", 0, body_start(text)
+    fence, fence_start, quoted, quote_end = "", 0, False, 0
+    first = body_start(text)
     # Con un salto de línea delante, cada coincidencia empieza donde su línea empieza en `text`.
-    for mark in _BLOCK_MARK.finditer("\n" + text, first):
-        hashes, title, ticks, info, underline = mark.groups("")
+    padded = "\n" + text
+    for mark in _BLOCK_MARK.finditer(padded, first):
+        hashes, title, margin, ticks, info, underline = mark.groups("")
+        if fence and quoted and mark.start() >= quote_end:  # El final de una cita cierra su código.
+            yield slice(fence_start, quote_end)
+            fence = ""
         if fence:
-            if ticks.startswith(fence) and not info.strip():
+            if ticks.startswith(fence) and not info.strip() and (">" in margin) == quoted:
                 yield slice(fence_start, mark.end() - 1)
                 fence = ""
         elif ticks:
             if "`" not in info:
-                fence, fence_start = ticks, mark.start()
+                fence, fence_start, quoted = ticks, mark.start(), ">" in margin
+                if quoted and fence_start >= quote_end:
+                    quote_end = next(_QUOTE_END.finditer(padded, mark.end())).start()
         elif hashes:
             title = title.strip()
             if title.rstrip("#").endswith(" "):  # «## Tema ##», pero no «## C#».
@@ -70,7 +80,7 @@ def _outline(text: str) -> Iterator[Heading | slice]:
                 level = 1 if underline[0] == "=" else 2
                 yield Heading(start, level, label(text[start : mark.start()].strip()))
     if fence:
-        yield slice(fence_start, len(text))
+        yield slice(fence_start, quote_end if quoted else len(text))
 
 
 def headings(text: str) -> list[Heading]:
@@ -102,7 +112,7 @@ def _prose(text: str) -> str:
 
 
 def inline_tags(text: str) -> list[str]:
-    tags = _TAG.findall(_prose(text)[body_start(text) :])
+    tags = _TAG.findall(_HTML.sub(" ", _prose(text)[body_start(text) :]))  # Ni «color: #fff».
     return [tag for tag in tags if not tag.isdigit()]  # «#12» es un número.
 
 

@@ -16,6 +16,7 @@ def main(folder: str, scratch: str, seconds: str) -> None:
     for descriptor, name in ((1, "stdout"), (2, "stderr")):  # Sus print no se mezclan con el JSON.
         os.dup2(os.open(work.scratch / name, os.O_WRONLY | os.O_CREAT), descriptor)
     sys.path.insert(0, folder)
+    sys.argv = ["server.py"]  # Por si su código mira los argumentos al importarse.
 
     def send(**message: object) -> None:
         print(json.dumps(message), file=channel, flush=True)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from lecciones.comprobar.trabajo import INDENTATION, Failure, Work, expect
+from lecciones.comprobar.trabajo import INDENTATION, Failure, Work, attempt, expect
 
 LIMITS = {"MAX_BYTES": 64 * 1024, "MAX_FILES": 100, "MAX_RESULTS": 10}
 
@@ -11,9 +11,11 @@ LIMITS = {"MAX_BYTES": 64 * 1024, "MAX_FILES": 100, "MAX_RESULTS": 10}
 def notes(work: Work) -> None:
     """Paso 2: están las dos notas"""
     for name, has_word in (("notas/python.md", False), ("notas/seguridad.md", True)):
-        found = b"permisos" in work.require(name).read_bytes().lower()
-        hint = "La demo busca «permisos»: debe estar solo en seguridad.md, guardada como UTF-8."
-        expect(f"que {name} diga «permisos»", found, has_word, hint)
+        text = work.require(name).read_text(encoding="utf-8", errors="replace")
+        if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
+            raise Failure(f"{name} en UTF-8", "otra codificación", "Guárdala como UTF-8.")
+        hint = "La demo busca «permisos»: esa palabra debe estar solo en seguridad.md."
+        expect(f"que {name} diga «permisos»", "permisos" in text.lower(), has_word, hint)
 
 
 def names(work: Work) -> None:
@@ -32,12 +34,14 @@ def listing(work: Work) -> None:
     for method in ("listar_notas", "leer_nota", "buscar_notas"):
         if not hasattr(store, method):
             raise Failure(f"el método NotesStore.{method}", "no existe", INDENTATION)
-    hint = "Ordena con sorted y deja solo los archivos normales que cumplen NAME_PATTERN."
+    hint = "Deja solo los archivos normales que cumplen NAME_PATTERN, y ordénalos tras el bucle."
     expect("la lista", store.listar_notas(), ["a.md", "b.md", "c-1_X.md"], hint)
 
-    store = work.store({f"{number}.md": b"" for number in range(100)})
+    hundred = [f"{number:02}.md" for number in range(100)]
     hint = "Falla solo cuando haya más de MAX_FILES notas."
-    expect("notas listadas", len(store.listar_notas()), 100, hint)
+    found = attempt(work.store(dict.fromkeys(hundred, b"")).listar_notas)
+    if found != hundred:
+        raise Failure("una lista de 100 notas", repr(found), hint)
     work.refusal(hint, work.store({f"{number}.md": b"" for number in range(101)}).listar_notas)
 
     def listar_notas_sin_carpeta() -> object:
@@ -50,7 +54,7 @@ def reading(work: Work) -> None:
     """Paso 4: leer_nota da el texto limpio"""
     store = work.store({"a.md": "\ufeffaño\r\ndos\rtres\n".encode()})
     hint = "Decodifica con utf-8-sig y cambia \\r\\n y \\r por \\n."
-    expect("el texto", store.leer_nota("a.md"), "año\ndos\ntres\n", hint)
+    expect("el texto", attempt(store.leer_nota, "a.md"), "año\ndos\ntres\n", hint)
 
 
 def bad_names(work: Work) -> None:
@@ -94,7 +98,9 @@ def errors(work: Work) -> None:
     files = {"justa.md": b"x" * size, "grande.md": b"x" * (size + 1), "carpeta.md/a": b""}
     store = work.store(files | {"latin.md": "año".encode("cp1252"), "ceros.md": b"a\0b\0"})
     too_large = "Falta el límite de tamaño: rechaza lo que pase de MAX_BYTES, y solo eso."
-    expect("caracteres leídos", len(store.leer_nota("justa.md")), size, too_large)
+    if (found := attempt(store.leer_nota, "justa.md")) != "x" * size:
+        hint = "Una nota de MAX_BYTES justos aún cabe: compara con >, no con >=."
+        raise Failure(f"los {size} bytes de justa.md", repr(found), hint)
     hints = {
         "grande.md": too_large,
         "falta.md": "Convierte FileNotFoundError en NotesError.",
@@ -119,11 +125,7 @@ def search(work: Work) -> None:
         ("canción", ["a.md"], "Iguala las tildes con unicodedata.normalize."),
         (".*", ["b.md"], "Busca con «in», no con una expresión regular."),
     ]:
-        try:
-            found = store.buscar_notas(query)
-        except ValueError as error:
-            found = error
-        expect(f"buscar_notas({query!r})", found, wanted, hint)
+        expect(f"buscar_notas({query!r})", attempt(store.buscar_notas, query), wanted, hint)
     for query in (" a ", "x" * 81, "hola\n", "ho\x7fla"):
         hint = "Rechaza los caracteres de control, recorta, y exige de 2 a 80 caracteres."
         work.refusal(hint, store.buscar_notas, query)

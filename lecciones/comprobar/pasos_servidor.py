@@ -28,6 +28,22 @@ def _ask(work: Work, server: Any, *calls: tuple[str, Mapping[str, str]]) -> list
     return asyncio.run(talk())
 
 
+def _run(work: Work, script: str) -> str:
+    """Ejecuta un archivo sin darle nada por stdin, y devuelve su stdout."""
+    ran = subprocess.run(
+        [sys.executable, work.require(script)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=work.seconds,
+    )
+    if ran.returncode:
+        got = ran.stderr[-280:] or ran.stdout[-280:]
+        raise Failure(f"que {script} terminara sin errores", got, hint_for(got))
+    return ran.stdout
+
+
 def imports(work: Work) -> None:
     """Paso 5: server.py se importa y crea el servidor"""
     from mcp.server import MCPServer
@@ -54,7 +70,7 @@ def tools(work: Work) -> None:
             f"read_only_hint y open_world_hint de {tool.name}",
             marks and (marks.read_only_hint, marks.open_world_hint),
             (True, False),
-            "Márcala como de solo lectura: @server.tool(annotations=READ_ONLY).",
+            "Márcala como de solo lectura con annotations=READ_ONLY, que lleva esos dos valores.",
         )
 
 
@@ -81,6 +97,12 @@ def results(work: Work) -> None:
             raise Failure(f"un error de {tool} que dijera su causa", text, hint)
 
 
+def quiet(work: Work) -> None:
+    """Paso 5: el servidor no escribe en stdout"""
+    hint = "stdout es el canal del protocolo: añade file=sys.stderr a cada print de server.py."
+    expect("en stdout", work.printed("stdout") + _run(work, "server.py"), "", hint)
+
+
 def stdio(work: Work) -> None:
     """Paso 5: python server.py CARPETA sirve por stdio"""
     from mcp import MCPError, StdioServerParameters
@@ -91,24 +113,13 @@ def stdio(work: Work) -> None:
     try:
         _, reply = _ask(work, process, ("listar_notas", {}))
     except* (MCPError, TimeoutError):
-        last = work.printed("stderr").strip().rpartition("\n")[2]
-        raise Failure("una respuesta", f"ninguna. Lo último en stderr: {last}", hint) from None
+        raise Failure("una respuesta", "el servidor terminó, o no respondió", hint) from None
     expect("las notas de CARPETA", reply.structured_content, {"result": list(NOTES)}, hint)
 
 
 def demo(work: Work) -> None:
     """Paso 6: cliente_demo.py escribe sus tres líneas"""
-    ran = subprocess.run(
-        [sys.executable, work.require("cliente_demo.py")],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=work.seconds,
-    )
-    if ran.returncode:
-        got = ran.stderr[-280:] or ran.stdout[-280:]
-        raise Failure("que terminara sin errores", got, hint_for(got))
+    output = _run(work, "cliente_demo.py")
     store = work.module("notas_core").NotesStore(work.folder / "notas")
     values = {
         "listar_notas": store.listar_notas(),
@@ -117,7 +128,7 @@ def demo(work: Work) -> None:
     }
     wanted = [f"{tool}: { {'result': value} }" for tool, value in values.items()]
     hint = "Escribe el nombre de cada herramienta y su structured_content, y nada más."
-    expect("las líneas", ran.stdout.splitlines(), wanted, hint)
+    expect("las líneas", output.splitlines(), wanted, hint)
 
 
-STEPS: list[Callable[[Work], str | None]] = [imports, tools, results, stdio, demo]
+STEPS: list[Callable[[Work], str | None]] = [imports, tools, results, quiet, stdio, demo]

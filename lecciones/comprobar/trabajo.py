@@ -23,6 +23,14 @@ def expect(what: str, got: object, wanted: object, hint: str) -> None:
         raise Failure(f"{what}: {wanted!r}", repr(got), hint)
 
 
+def attempt(method: Callable[..., object], *args: object) -> object:
+    """El resultado, o el NotesError: un rechazo de más merece la misma pista que un dato malo."""
+    try:
+        return method(*args)
+    except ValueError as error:
+        return error
+
+
 @dataclass
 class Work:
     folder: Path
@@ -85,6 +93,8 @@ def hint_for(error: str) -> str:
     """La pista para el texto de una excepción. Gana la primera que encaja."""
     hints = {
         "fastmcp": "FastMCP es del SDK 1. En el 2 es: from mcp.server import MCPServer",
+        "name 'mcperror'": "McpError es del SDK 1. En el 2 es: from mcp import MCPError",
+        "coroutine": "Falta un await delante de la llamada al cliente.",
         "indentationerror": INDENTATION,
         "taberror": INDENTATION,
         "outside function": INDENTATION,
@@ -92,6 +102,8 @@ def hint_for(error: str) -> str:
         "can't decode": "Guarda el archivo como UTF-8.",
         "syntaxerror": "Error de sintaxis: mira en esa línea los paréntesis, comillas y «:».",
         "modulenotfounderror": "Revisa ese import. Solo hacen falta mcp y tus propios archivos.",
+        "importerror": "Revisa ese import: el nombre no existe, o es de otra versión del SDK.",
+        "no attribute 'notesstore'": "Falta la clase NotesStore. Sigue con el paso 4.",
         "nameerror": f"Falta un import o una definición. {INDENTATION}",
         "attributeerror": f"Falta ese nombre, o quedó fuera de su clase. {INDENTATION}",
         "timeout": "El programa no terminó a tiempo. Ejecútalo a mano para ver dónde se para.",

@@ -125,6 +125,6 @@ def main(argv: list[str]) -> None:
     build_parser().parse_args(argv)
     with exit_on(SettingsError):
         fetch_hosts = read_hosts(os.environ, "MCP_FETCH_HOSTS")
-    # ctx.info es obsoleto desde el protocolo 2026-07-28, pero funciona: la lección lo explica.
+    # ctx.info está obsoleto desde el protocolo 2026-07-28, pero funciona: la lección lo explica.
     warnings.filterwarnings("ignore", "The logging capability", MCPDeprecationWarning)
     serve_http(create_server(fetch_hosts))

@@ -57,6 +57,12 @@ def test_a_bare_name_opens_only_when_one_note_fits(vault_of):
     assert "parecidos: b/acta.md" in outcome(vault.read, "actta.md")
 
 
+def test_a_similar_name_never_opens_another_note(vault_of):
+    vault = vault_of({"Tarea.md": "", "Papa.md": "", "Papá.md": ""})
+    assert "no existe" in outcome(vault.read, "Tarea #2.md")
+    assert vault.read("[[papá]]").nombre == "Papá.md"
+
+
 def test_no_name_leaves_the_root(tmp_path, write):
     write({"x.md": "fuera", "raiz/a.md": "dentro"})
     vault = Vault(tmp_path / "raiz")

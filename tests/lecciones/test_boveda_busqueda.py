@@ -95,6 +95,32 @@ def test_a_note_comes_first_for_its_own_name(vault_of, name, text):
     assert found(vault_of({name: text + "\nrelleno" * 300} | rival), "plan de riego")[0] == name
 
 
+def test_the_exact_spelling_of_a_name_comes_first(vault_of):
+    names = ["Papa", "Papá", "Ideas", "💡 Ideas", "Pena", "Peña"]
+    vault = vault_of({f"{name}.md": "relleno " * 50 * n for n, name in enumerate(names)})
+    assert [found(vault, name.lower())[0] for name in names] == [f"{name}.md" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("name", "better", "worse"),
+    [
+        ("Cultivo de tomates.md", "", "tomates y más tomates"),
+        ("z.md", "## Tomates\n", "compré tomates ayer"),
+        ("z.md", "tomates ", "Tres tomate."),
+    ],
+)
+def test_a_short_note_does_not_win_just_for_being_short(vault_of, name, better, worse):
+    notes = {f"o{number}.md": "otra cosa " * 40 for number in range(20)}
+    vault = vault_of(notes | {name: better + "relleno " * 200, "a.md": worse})
+    assert found(vault, "tomates") == [name, "a.md"]
+
+
+def test_text_from_a_pdf_and_inch_marks(vault_of):
+    vault = vault_of({"a.md": "\ufb01nanciación y contra\xadseña del monitor"})
+    for query in ("financiación", "contraseña", 'TV 55" o monitor 27"'):
+        assert found(vault, query) == ["a.md"]
+
+
 def test_title_beats_heading_beats_body(vault_of):
     vault = vault_of(
         {

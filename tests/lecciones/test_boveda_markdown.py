@@ -20,6 +20,8 @@ from lecciones.boveda.sintaxis import headings
         ("k: >-\n  una\n  frase", ["una frase"]),
         ("k: [[Otra nota]]", ["[[Otra nota]]"]),
         ("k:\n  anidada: a", []),
+        ("k: [WIP] Plan", ["[WIP] Plan"]),
+        ("k: null", []),
         ("k:", []),
         ("k: [sin cerrar", ["[sin cerrar"]),
     ],
@@ -40,6 +42,27 @@ def test_code_holds_no_heading_tag_or_link(vault_of):
     assert vault.read("a.md").secciones == ["Real", "C#"]
     assert vault.summary().etiquetas == {"si": 1}
     assert vault.links("a.md").rotos == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "10. ```sh\n    # no\n    ```",
+        "+ ```\n  # no\n  ```",
+        "> [!tip]\n> ```sh\n> #no",
+        "```\n> ```\n# no\n```",
+        "\n---\nclave: valor\n---",
+    ],
+)
+def test_a_block_ends_where_it_ends(vault_of, code):
+    vault = vault_of({"a.md": f"{code}\n\n# Compra\nleche #casa"})
+    assert vault.read("a.md").secciones == ["Compra"]
+    assert vault.summary().etiquetas == {"casa": 1}
+
+
+def test_a_tag_may_hold_an_emoji_but_is_not_a_colour(vault_of):
+    vault = vault_of({"a.md": '#✅ #estado/🟢, #a_b-c. <b style="color: #ff0000">'})
+    assert list(vault.summary().etiquetas) == ["a_b-c", "estado/🟢", "✅"]
 
 
 def test_underlined_headings():
@@ -87,6 +110,8 @@ def test_tags_and_properties_filter_the_list_and_the_search(vault_of):
         "[x](../b/Mi%20plan.md#fase)",
         '[x](<../b/Mi plan.md> "título")',
         "[x](/b/Mi%20plan.md)",
+        "[x](b/Mi%20plan.md)",
+        "[x](Mi%20plan.md)",
         "[x]: ../b/Mi%20plan.md",
     ],
 )

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from apoyo import found, listed, outcome
+from apoyo import found, listed, outcome, symlink_or_skip
 
 import notas_core
 from lecciones.boveda.nota import MAX_NOTE_BYTES
@@ -16,6 +16,9 @@ MARKS = [
     "---\nprivado: si\u0301\n---\n",
     "\ufeff---\r\ntitle: Tema: [uno\r\n\tprivado:true\r\n---\r\n",
     "---\nprivado:\n  - true\n---\n",
+    "---\n\u00a0privada: “true”\n---\n",
+    "---\nprivado: # ojo\n  !!bool true\n---\n",
+    "---\nprivado: >\n  true\n---\n",
     "---\n{a: 1, private: true}\n---\n",
     "\n---\nprivado: sí\nsin cerrar\n",
 ]
@@ -30,6 +33,7 @@ def test_every_form_of_the_mark_hides_a_note(vault_of, mark):
     "text",
     [
         "---\nprivado: false\n---\n",
+        "---\nprivado: # true o false\n---\n",
         "---\nprivado:\nsitio: sí\n---\n",
         "---\nno_privado: true\n---\nprivado: true",
         "privado: true",
@@ -69,6 +73,8 @@ def test_a_private_note_stays_private_while_it_is_locked(vault_of, write, monkey
         ("**/b.md", ["x/b.md", "x/diario/b.md"]),
         ("*.secreto.md", ["x/c.secreto.md"]),
         ("Médico [2026]", ["Me\u0301dico [2026]/d.md"]),
+        ("Médico\\ \\[2026\\]/", ["Me\u0301dico [2026]/d.md"]),
+        ('"{root}/Diario"', ["Diario/a.md"]),
         ("{root}/x/b.md", ["x/b.md"]),
         ("# diario", []),
     ],
@@ -81,6 +87,20 @@ def test_patterns(vault_of, write, tmp_path, pattern, hidden):
     assert listed(vault_of(dict.fromkeys(names, ""), exclude=[pattern])) == public
     write({".notasignore": f"\ufeff{pattern} \r\n\r\n"})
     assert listed(Vault(tmp_path)) == public
+
+
+def test_a_full_path_through_a_linked_root_hides(tmp_path, write):
+    write({"real/Diario/a.md": "", "real/b.md": ""})
+    symlink_or_skip(tmp_path / "atajo", tmp_path / "real")
+    assert listed(Vault(tmp_path / "atajo", [str(tmp_path / "atajo/Diario")])) == ["b.md"]
+
+
+def test_what_hides_nothing_is_warned_about_but_not_in_a_reply(vault_of, caplog):
+    vault = vault_of({"Diario/a.md": "", ".notasignore.txt": ""}, exclude=["Dairio", "Diario"])
+    assert vault.summary().avisos == vault.listing().avisos == []
+    first, second = caplog.messages
+    assert ".notasignore.txt no oculta nada" in first
+    assert "'Dairio' no oculta nada" in second
 
 
 @pytest.mark.parametrize("content", ["a.md".encode("utf-16"), "*\n!a.md"])

@@ -107,6 +107,8 @@ async def test_a_remote_server_gets_its_url_and_never_its_token(entry, monkeypat
     ("argv", "words"),
     [
         ("cursor boveda falta", "No existe"),
+        ("cursor boveda política.toml", "no es una carpeta"),
+        ("cursor notas política.toml", "no es una carpeta"),
         ("cursor boveda", "Falta CARPETA"),
         ("cursor", "Falta LECCION."),
         ("otro notas", "claude-desktop"),
