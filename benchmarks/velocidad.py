@@ -1,11 +1,13 @@
 """Arranque, búsqueda, frescura, memoria y reposo de un servidor sobre una copia de la bóveda."""
 
 import json
+import os
 import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.servidores import Server, Session, connect
@@ -19,6 +21,8 @@ QUERIES = [
     *["obsidian", "sync", "markdown", "canvas", "publish css", "web clipper template"],
 ]
 ROUNDS = 3
+STARTS = 3
+SLOW_START = 20  # Un arranque de más segundos no se repite.
 EDITS = 10
 PAUSE = 0.2
 IDLE_SECONDS = 10
@@ -59,24 +63,38 @@ def searches_after_edits(session: Session, vault: Path) -> list[tuple[float, lis
     return results
 
 
-def measure(describe: Callable[[Path], Server], source: Path, copies: int = 1) -> dict[str, str]:
+@contextmanager
+def fresh_start(
+    describe: Callable[[Path], Server], source: Path, copies: int
+) -> Iterator[tuple[Session, Path, tuple[float, float]]]:
+    """Un servidor sin índice previo, su bóveda, y lo que tardó en saludar y en responder."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         vault = home / "boveda"
         for copy in range(copies):
             shutil.copytree(source, vault / f"copia{copy}")
+        os.sync()  # Que escribir la copia no compita con el arranque.
         start = time.perf_counter()
         with connect(describe(vault), home) as session:
             handshake = time.perf_counter() - start
             wait_for_full_answer(session)
-            ready = time.perf_counter() - start
-            searches = paused_searches(session)
-            memory = f"{session.megabytes():.0f} / {session.megabytes(sum):.0f}"
-            ticks = session.cpu_ticks()
-            time.sleep(IDLE_SECONDS)
-            idle = (session.cpu_ticks() - ticks) / IDLE_SECONDS
-            tools = json.dumps(session.request("tools/list"), ensure_ascii=False).encode()
-            edits = searches_after_edits(session, vault)
+            yield session, vault, (handshake, time.perf_counter() - start)
+
+
+def measure(describe: Callable[[Path], Server], source: Path, copies: int = 1) -> dict[str, str]:
+    with fresh_start(describe, source, copies) as (session, vault, start):
+        searches = paused_searches(session)
+        memory = f"{session.megabytes():.0f} / {session.megabytes(sum):.0f}"
+        ticks = session.cpu_ticks()
+        time.sleep(IDLE_SECONDS)
+        idle = (session.cpu_ticks() - ticks) / IDLE_SECONDS
+        tools = json.dumps(session.request("tools/list"), ensure_ascii=False).encode()
+        edits = searches_after_edits(session, vault)
+    starts = [start]
+    while len(starts) < STARTS and start[1] < SLOW_START:
+        with fresh_start(describe, source, copies) as (_, _, start):
+            starts.append(start)
+    handshake, ready = map(statistics.median, zip(*starts, strict=True))
     times = [elapsed for elapsed, _ in searches]
     answered = sum(bool(names) for _, names in searches[: len(QUERIES)])
     return {

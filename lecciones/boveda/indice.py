@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Literal
 
@@ -127,6 +127,8 @@ class Index:
         sql = "SELECT term FROM words WHERE term >= ? AND term < ?"
         return [word for (word,) in self._db.execute(sql, [prefix, prefix + "\U0010ffff"])]
 
-    def words_among(self, candidates: Iterable[str]) -> list[str]:
+    def words_among(self, candidates: Collection[str]) -> list[str]:
+        if not candidates:
+            return []
         sql = "SELECT term FROM words WHERE term IN (SELECT value FROM json_each(?))"
         return [word for (word,) in self._db.execute(sql, [json.dumps(sorted(candidates))])]
