@@ -1,9 +1,9 @@
 """Arranque, búsqueda, frescura, memoria y reposo de un servidor sobre una copia de la bóveda."""
 
 import json
-import os
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -73,7 +73,7 @@ def fresh_start(
         vault = home / "boveda"
         for copy in range(copies):
             shutil.copytree(source, vault / f"copia{copy}")
-        os.sync()  # Que escribir la copia no compita con el arranque.
+        subprocess.run(["sync"], check=True)  # Que escribir la copia no compita con el arranque.
         start = time.perf_counter()
         with connect(describe(vault), home) as session:
             handshake = time.perf_counter() - start

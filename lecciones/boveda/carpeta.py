@@ -113,8 +113,8 @@ class Folder:
 
     def _check_parents(self, names: list[str]) -> None:
         """Entre el recorrido y la lectura, una carpeta pudo convertirse en un enlace a fuera."""
-        folders = {name.rpartition("/")[0] + "/_" for name in names}
-        for parent in {parent for name in folders for parent in PurePosixPath(name).parents[:-1]}:
+        one_per_folder = {name.rpartition("/")[0]: name for name in names}.values()
+        for parent in {up for name in one_per_folder for up in PurePosixPath(name).parents[:-1]}:
             with suppress(OSError):
                 if recorrido.is_link(os.lstat(self.root / parent)):
                     raise NotesError("Una carpeta cambió mientras se leía. Repite la llamada.")
