@@ -70,7 +70,7 @@ def build_parser() -> Parser:
         "--espera",
         metavar="SEGUNDOS",
         type=float,
-        default=30,
+        default=90,
         help="plazo de cada paso (por defecto, %(default)s)",
     )
     return parser

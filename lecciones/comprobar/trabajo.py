@@ -106,7 +106,7 @@ def hint_for(error: str) -> str:
         "no attribute 'notesstore'": "Falta la clase NotesStore. Sigue con el paso 4.",
         "nameerror": f"Falta un import o una definición. {INDENTATION}",
         "attributeerror": f"Falta ese nombre, o quedó fuera de su clase. {INDENTATION}",
-        "timeout": "El programa no terminó a tiempo. Ejecútalo a mano para ver dónde se para.",
+        "timeout": "Ejecútalo a mano para ver dónde se para. Si solo es lento, sube --espera.",
     }
     found = (hint for clue, hint in hints.items() if clue in error.lower())
     return next(found, "Compara esa parte con la página de la lección 1.")

@@ -25,7 +25,7 @@ def run(argv, *, cwd=None, env=None):
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=180,
+        timeout=600,
     )
 
 

@@ -1,10 +1,13 @@
 """`comprobar` caza los errores de siempre, con su pista, y acepta otra solución correcta."""
 
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from apoyo import REPO, assert_one_line_error, run_cli, symlink_or_skip
+
+from lecciones.comprobar.trabajo import Work
 
 CORE, SERVER = "notas_core.py", "server.py"
 # El archivo, lo que se cambia en él y lo que debe decir la pista.
@@ -102,7 +105,7 @@ def hint(result):
 def results(tmp_path_factory):
     def check(folder, name, changes):
         edit(folder / name, changes)
-        return run_cli("comprobar", folder)
+        return run_cli("comprobar", folder, "--espera", "300")  # Van tres a la vez.
 
     with ThreadPoolExecutor(3) as pool:
         return {
@@ -127,6 +130,11 @@ def test_a_missing_file_is_named_and_ours_does_not_stand_in(lesson, name):
 def test_code_that_never_ends_is_stopped(lesson):
     edit(lesson / CORE, {"MAX_FILES = 100": "import time; time.sleep(600)"})
     assert "bucle que no acaba" in hint(run_cli("comprobar", lesson, "--espera", "1"))
+
+
+def test_a_program_that_runs_out_of_time_points_to_the_flag():
+    error = subprocess.TimeoutExpired(["python", SERVER], 45)
+    assert "--espera" in Work(REPO, REPO, 45).explain(error).args[-1]
 
 
 def test_another_correct_solution_passes_and_is_left_untouched(lesson):
