@@ -20,7 +20,7 @@ from benchmarks import (
 )
 from benchmarks.servidores import PEERS, Describe, ours
 from benchmarks.tabla import table
-from lecciones.consola import Parser
+from lecciones.comun.consola import Parser
 
 ARCHIVE = "obsidian-help.tar.xz"
 FILES = (ARCHIVE, "xquad.es.json", "xquad.en.json")
@@ -74,13 +74,22 @@ def run(part: str, args: argparse.Namespace, vaults: dict[str, Path], homes: Pat
                 table(f"Buscar en {name}", columns)
         case "arranque":
             table("Arranque", velocidad.alternate(versions, vault))
-        case "recorrido":
-            table("El recorrido", {n: recorrido.measure(v, queries) for n, v in vaults.items()})
-        case "relevancia":
-            table("Relevancia", {"boveda": relevancia.measure(ours, args.datos)})
         case "servidores":
             columns = {n: velocidad.measure(s, vault) for n, s in (BOTH_WAYS | peers).items()}
             table("Junto a otros servidores", columns)
+        case _:
+            run_alone(part, args, vaults)
+
+
+def run_alone(part: str, args: argparse.Namespace, vaults: dict[str, Path]) -> None:
+    """Las medidas que no se comparan con otro servidor ni con otra versión."""
+    vault = vaults["obsidian-help"]
+    match part:
+        case "recorrido":
+            queries = muestras.queries(vault)
+            table("El recorrido", {n: recorrido.measure(v, queries) for n, v in vaults.items()})
+        case "relevancia":
+            table("Relevancia", {"boveda": relevancia.measure(ours, args.datos)})
         case "escala":
             columns = {n: velocidad.measure(s, vault, copies=10) for n, s in BOTH_WAYS.items()}
             table("Con diez veces más notas", columns)

@@ -14,9 +14,9 @@ from typing import Any
 from mcp import Client, MCPError
 from mcp.client.oauth import BearerAuth
 
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import DemoError, call, run_demo
-from lecciones.segundo_plano import StartError, http_lesson
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.demo import DemoError, call, run_demo
+from lecciones.comun.servidor_temporal import StartError, http_lesson
 
 QUERIES = 200
 

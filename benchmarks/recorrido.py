@@ -14,7 +14,7 @@ from benchmarks import muestras
 from benchmarks.servidores import connect, ours
 from benchmarks.tabla import table
 from benchmarks.velocidad import timed_search, wait_for_full_answer, wait_until_settled
-from lecciones.consola import Parser
+from lecciones.comun.consola import Parser
 
 SEARCHES = 100
 

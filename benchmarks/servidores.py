@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lecciones.arranque import IMPORT_ENV, command
+from lecciones.comun.curso import IMPORT_ENV, command
 
 
 @dataclass(frozen=True)

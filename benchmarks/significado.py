@@ -20,9 +20,9 @@ from typing import NamedTuple
 
 from benchmarks.servidores import Session, connect, ours
 from benchmarks.velocidad import QUERIES
-from lecciones.arranque import command
 from lecciones.boveda.nucleo import Vault
-from lecciones.consola import Parser
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import command
 from lecciones.significado.pasajes import passages
 from lecciones.significado.simulado import reply_with, serving
 

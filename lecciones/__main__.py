@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 from lecciones import __version__
-from lecciones.arranque import LESSON_1, LESSONS, SERVED
-from lecciones.consola import program_name
+from lecciones.comun.consola import program_name
+from lecciones.comun.curso import LESSON_1, LESSONS, SERVED
 
 HELP = """\
 Uso: python -m lecciones ORDEN [argumentos]
@@ -45,10 +45,10 @@ COMMANDS = {
     "agente": "lecciones.agente.orden",  # Es un anfitrión: no tiene server.py.
     "privadas": "lecciones.boveda.privadas",
     "backend": "lecciones.puente.backend",
-    "config": "lecciones.config",
-    "comprobar": "lecciones.comprobar.orden",
-    "revisar": "lecciones.revisar.orden",
-    "paquete": "lecciones.paquete.orden",
+    "config": "lecciones.ordenes.config.orden",
+    "comprobar": "lecciones.ordenes.comprobar.orden",
+    "revisar": "lecciones.ordenes.revisar.orden",
+    "paquete": "lecciones.ordenes.paquete.orden",
     "aprobar": "lecciones.verificador.aprobar",
 }
 

@@ -8,11 +8,11 @@ from mcp import Client
 from mcp.client.oauth import BrowserAuth
 
 from lecciones.acceso.proveedor import LIST_TOOLS, samples, serving
-from lecciones.arranque import LESSON_1
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import HTTP_SECONDS, DemoError, call, run_demo
-from lecciones.segundo_plano import StartError, http_lesson
-from lecciones.sustituto import keep_serving
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.curso import LESSON_1
+from lecciones.comun.demo import HTTP_SECONDS, DemoError, call, run_demo
+from lecciones.comun.servidor_temporal import StartError, http_lesson
+from lecciones.comun.sustituto import keep_serving
 
 
 async def demo(issuer: str, url: str) -> None:

@@ -11,7 +11,7 @@ import httpx2
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 KEY = ec.generate_private_key(ec.SECP256R1())
 KEY_ID = f"clave-{time.time():.0f}"  # Cada arranque estrena clave, y su nombre lo dice.

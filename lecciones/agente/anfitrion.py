@@ -14,8 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from lecciones.agente.chat import MORE_CONTEXT, Call, Function, Json, Message, complete
 from lecciones.agente.contexto import Budget, cut, estimate
 from lecciones.agente.texto import written_calls
-from lecciones.demo import text_of
-from lecciones.modelos import Model, ModelError, one_line
+from lecciones.comun.demo import text_of
+from lecciones.comun.modelos import Model, ModelError, one_line
 
 SYSTEM = "Responde en el idioma de la persona, solo con lo que digan sus notas. Si no está, dilo."
 ESSENTIAL = ("buscar_notas", "leer_nota")

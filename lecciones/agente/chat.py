@@ -8,7 +8,7 @@ from uuid import uuid4
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from lecciones.agente.texto import THOUGHTS
-from lecciones.modelos import Model, ModelError
+from lecciones.comun.modelos import Model, ModelError
 
 Json = dict[str, Any]
 MORE_CONTEXT = "Amplía el contexto (OLLAMA_CONTEXT_LENGTH) y pon ese mismo tamaño en --contexto."

@@ -2,9 +2,9 @@
 
 from lecciones.agente import orden
 from lecciones.agente.guion import Json, script, serving
-from lecciones.arranque import PACKAGE
-from lecciones.consola import Parser
-from lecciones.sustituto import keep_serving
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import PACKAGE
+from lecciones.comun.sustituto import keep_serving
 
 SAMPLE = PACKAGE / "boveda" / "ejemplo"
 QUESTION = "¿Cómo hago el gazpacho?"

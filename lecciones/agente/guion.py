@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from lecciones.sustituto import Reply, serve_json
+from lecciones.comun.sustituto import Reply, serve_json
 
 Json = dict[str, Any]
 NOTE_NAME = re.compile(r'[^"\n]+?\.(?:md|markdown)\b', re.IGNORECASE)

@@ -10,9 +10,9 @@ import sys
 from mcp import Client, MCPError
 
 from lecciones.agente.anfitrion import Host
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import stdio_server
-from lecciones.modelos import Model, ModelError, add_model_options, open_model
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.demo import stdio_server
+from lecciones.comun.modelos import Model, ModelError, add_model_options, open_model
 
 # Una nota podría hacer que el modelo escribiera caracteres que dan órdenes a la terminal.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

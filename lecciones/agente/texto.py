@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from lecciones.modelos import ModelError
+from lecciones.comun.modelos import ModelError
 
 OPEN = r"(?:<think>|<thinking>|<thought>|\[THINK\]|<\|channel\|>analysis)"
 CLOSE = r"(?:</think>|</thinking>|</thought>|\[/THINK\]|<\|channel\|>final<\|message\|>)"

@@ -4,12 +4,7 @@ import hashlib
 import re
 
 from lecciones.bandeja.borrador import in_full
-from lecciones.boveda.texto import anclas
-from lecciones.boveda.texto.bloques import BULLET
-from lecciones.boveda.texto.cabecera import body_start
-from lecciones.boveda.texto.nota import Note
-from lecciones.boveda.texto.sintaxis import headings
-from lecciones.boveda.texto.tareas import mark_span
+from lecciones.boveda.fachada import BULLET, Note, anclas, body_start, headings, mark_span
 from notas_core import NotesError
 
 SPACING = "Irá tras una línea en blanco, salvo que continúe una lista o una tabla."

@@ -7,10 +7,7 @@ from lecciones.bandeja import cambios
 from lecciones.bandeja.borrador import Proposal, checked_text, prepare
 from lecciones.bandeja.carpeta import Inbox, explained, turn
 from lecciones.bandeja.reemplazo import replace
-from lecciones.boveda.conjunto.catalogo import Catalog
-from lecciones.boveda.nucleo import Vault
-from lecciones.boveda.responder.adjuntos import KINDS
-from lecciones.boveda.texto.nota import MAX_NOTE_BYTES, Note, path_key
+from lecciones.boveda.fachada import KINDS, MAX_NOTE_BYTES, Catalog, Note, Vault, path_key
 from notas_core import NotesError, to_text
 
 RETRIES, PAUSE_SECONDS = 60, 0.05

@@ -6,8 +6,8 @@ from mcp import Client
 
 from lecciones.boveda import privadas
 from lecciones.boveda.disco.carpeta import MAX_MIB
-from lecciones.consola import Parser
-from lecciones.demo import DemoError, call, run_demo, stdio_server
+from lecciones.comun.consola import Parser
+from lecciones.comun.demo import DemoError, call, run_demo, stdio_server
 
 SAMPLE = Path(__file__).with_name("ejemplo")
 SAMPLE_QUERY = "¿cuándo riego los tomates?"

@@ -6,19 +6,16 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from lecciones.boveda import cancelacion, respuestas
 from lecciones.boveda.buscar.busqueda import Ranker
 from lecciones.boveda.buscar.indice import Index
 from lecciones.boveda.conjunto.catalogo import Catalog
-from lecciones.boveda.conjunto.filtros import Request
+from lecciones.boveda.conjunto.filtros import Filters, Request
 from lecciones.boveda.disco import aplicaciones
 from lecciones.boveda.disco.carpeta import MAX_MIB, Folder
 from lecciones.boveda.responder import adjuntos, lectura, listas, resultados
-from lecciones.boveda.responder.lectura import PAGE_CHARS as PAGE_CHARS
-from lecciones.boveda.responder.paginas import MAX_LISTED as MAX_LISTED
-from lecciones.boveda.responder.resultados import MAX_HITS as MAX_HITS
 from lecciones.boveda.texto.nota import Change, Note
 from lecciones.boveda.texto.palabras import fold
 from notas_core import NotesError
@@ -28,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Vault:
+    """Una carpeta de notas. Cada respuesta sale de lo que hay en el disco en ese momento."""
+
     def __init__(
         self,
         root: Path,
@@ -38,12 +37,23 @@ class Vault:
     ) -> None:
         self._folder = Folder(root, exclude, watch, max_mib)
         self.root = self._folder.root
-        self.ranker = ranker
+        self._ranker = ranker
         self._apps = aplicaciones.Settings(self.root)
         self._index: Index | None = Index()
         self._catalog: Catalog | None = None
         self._lock = threading.Lock()
         self._closing = False
+
+    @property
+    def has_ranker(self) -> bool:
+        """Si en el orden de una búsqueda cuenta algo más que las palabras."""
+        return self._ranker is not None
+
+    def rank_with(self, ranker: Ranker) -> None:
+        """Desde ahora, `ranker` se entera de cada cambio y opina en cada búsqueda."""
+        with self._lock:
+            self._ranker = ranker
+            self._catalog = None  # Al rehacerlo, se le cuenta qué notas hay.
 
     def load(self) -> None:
         """Adelanta la lectura. Si falla, la próxima llamada la repite y da el error."""
@@ -60,6 +70,7 @@ class Vault:
 
     @property
     def indexed(self) -> int:
+        """Cuántas notas públicas se han leído hasta ahora."""
         return len(self._folder.notes)
 
     @contextmanager
@@ -77,7 +88,9 @@ class Vault:
             index.update(self._until_stopped(self._folder.refresh(only)))
         except BaseException:
             # No se sabe hasta dónde llegó cada uno. Se tira todo, y la próxima vez se relee.
-            broken, self._index, self._catalog = self._index, None, None
+            broken = self._index
+            self._index = None
+            self._catalog = None
             self._folder.clear()
             if broken:
                 broken.close()
@@ -86,8 +99,8 @@ class Vault:
             raise NotesError("El servidor se está cerrando.")
         cancelacion.checkpoint()
         if self._catalog is None or self._catalog.version != index.version:
-            if self.ranker:
-                self.ranker.changed(self._folder.notes)
+            if self._ranker:
+                self._ranker.changed(self._folder.notes)
             self._catalog = Catalog(self._folder, index, self._apps)
         return self._catalog
 
@@ -113,21 +126,10 @@ class Vault:
             checked |= names
 
     def listing(
-        self,
-        folder: str = "",
-        start: int = 0,
-        limit: int = 50,
-        tag: str = "",
-        prop: str = "",
-        recent_first: bool = False,
-        *,
-        where: Sequence[str] = (),
-        without: str = "",
-        order: str = "",
-        fields: Sequence[str] = (),
+        self, folder: str = "", start: int = 0, limit: int = 50, **filters: Unpack[Filters]
     ) -> respuestas.Listing:
-        order = "recientes" if recent_first else order
-        request = Request(folder, start, limit, tag, prop, where, without, order, fields)
+        """Una página de las notas que cumplen los filtros."""
+        request = Request(folder, start, limit, **filters)
         return self.answer(
             lambda catalog: listas.listing(catalog, request),
             lambda reply: (row.nombre for row in reply.notas),
@@ -139,18 +141,14 @@ class Vault:
         folder: str = "",
         start: int = 0,
         limit: int = 10,
-        tag: str = "",
-        prop: str = "",
         *,
-        where: Sequence[str] = (),
-        without: str = "",
-        order: str = "",
-        fields: Sequence[str] = (),
         every: bool | None = None,
+        **filters: Unpack[Filters],
     ) -> respuestas.Results:
-        request = Request(folder, start, limit, tag, prop, where, without, order, fields)
+        """Las notas que mejor responden. Con `every`, solo las que tienen todas las palabras."""
+        request = Request(folder, start, limit, **filters)
         return self.answer(
-            lambda catalog: resultados.search(catalog, query, request, every, self.ranker),
+            lambda catalog: resultados.search(catalog, query, request, every, self._ranker),
             lambda reply: (hit.nombre for hit in reply.resultados),
         )
 
@@ -159,26 +157,25 @@ class Vault:
         folder: str = "",
         start: int = 0,
         limit: int = 50,
-        tag: str = "",
-        prop: str = "",
         *,
-        where: Sequence[str] = (),
-        without: str = "",
         state: str | None = None,
-        order: str = "",
-        fields: Sequence[str] = (),
+        **filters: Unpack[Filters],
     ) -> respuestas.Tasks:
-        request = Request(folder, start, limit, tag, prop, where, without, order or "vence", fields)
+        """Una página de las tareas que cumplen los filtros. Sin otro orden, por vencimiento."""
+        filters["order"] = filters.get("order") or "vence"
+        request = Request(folder, start, limit, **filters)
         return self.answer(
             lambda catalog: listas.tasks(catalog, request, state),
             lambda reply: (row.nombre for row in reply.tareas),
         )
 
     def summary(self, folder: str = "", start: int = 0) -> respuestas.Summary:
+        """Las etiquetas, las propiedades y las carpetas que hay, y los archivos omitidos."""
         with self._current() as catalog:
             return listas.summary(catalog, folder, start)
 
     def links(self, name: str, start: int = 0, limit: int | None = None) -> respuestas.Neighbours:
+        """Las notas a las que enlaza una, las que la enlazan y sus enlaces rotos."""
         return self.answer(
             lambda catalog: listas.links(catalog, catalog.find(name), start, limit),
             lambda reply: [reply.nombre, *reply.entrantes, *reply.salientes],
@@ -192,11 +189,13 @@ class Vault:
         return self.answer(lambda catalog: catalog.find_part(name), lambda found: [found[0].name])
 
     def note(self, name: str) -> Note:
+        """La nota pública a la que se refiere un nombre."""
         return self._part(name)[0]
 
     def read(
         self, name: str, section: str | None = None, start: int = 0, line: int | None = None
     ) -> respuestas.Page:
+        """Una página de una nota, o de una de sus secciones."""
         note, anchor = self._part(name)
         with _named_failures():
             page = lectura.read(note, anchor, section, start, line)
@@ -204,20 +203,23 @@ class Vault:
         return page
 
     def read_several(self, names: Sequence[str], section: str | None = None) -> respuestas.Texts:
+        """El texto de varias notas, o la misma sección de cada una."""
         return self.answer(
             lambda catalog: lectura.read_several(catalog, names, section),
             lambda reply: (row.nombre for row in reply.notas),
         )
 
     def attachment(self, name: str) -> adjuntos.Attachment:
+        """Un archivo que enlaza alguna nota pública."""
         return self.answer(lambda catalog: adjuntos.read(catalog, name), lambda file: file.sources)
 
     def complete(self, typed: str) -> list[str]:
         """Los nombres cuya ruta, o alguna de sus partes, empieza así."""
         with self._current() as catalog:
             start = "/" + fold(typed.replace("\\", "/"))
-            paths = sorted((f"/{fold(name)}".find(start), name) for name in catalog.notes)
-            return [name for position, name in paths if position >= 0]
+            positions = {name: f"/{fold(name)}".find(start) for name in catalog.notes}
+        matching = [name for name, position in positions.items() if position >= 0]
+        return sorted(matching, key=lambda name: (positions[name], name))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from lecciones.boveda.disco import carpeta, dudas
 from lecciones.boveda.disco.carpeta import MAX_MIB, Folder, printable
 from lecciones.boveda.disco.privacidad import IGNORE_FILE, IgnoreError
-from lecciones.consola import Parser, program_name
+from lecciones.comun.consola import Parser, program_name
 from notas_core import NotesError
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from mcp import Client
 
-from lecciones.consola import Parser
-from lecciones.demo import DemoError, call, run_demo, stdio_server
+from lecciones.comun.consola import Parser
+from lecciones.comun.demo import DemoError, call, run_demo, stdio_server
 from lecciones.local.server import read_settings
 
 SAMPLE_FILES = ["Factura 2026.pdf", "Factura 2025.pdf", "Canción de cuna.mp3"]

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 from mcp.server import MCPServer
 from pydantic import Field
 
-from lecciones.herramientas import READ_ONLY
+from lecciones.comun.herramientas import READ_ONLY
 from lecciones.local.ajustes import Settings
 
 

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from mcp.server import MCPServer
 
-from lecciones.herramientas import READ_ONLY
+from lecciones.comun.herramientas import READ_ONLY
 from lecciones.local.ajustes import Settings
 
 

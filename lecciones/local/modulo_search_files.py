@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from lecciones.herramientas import READ_ONLY
+from lecciones.comun.herramientas import READ_ONLY
 from lecciones.local.ajustes import Settings
 from lecciones.local.busqueda import MAX_LIMIT, Backend, SearchError, search
 from lecciones.local.everything import Everything

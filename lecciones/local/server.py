@@ -8,8 +8,8 @@ from pathlib import Path
 from mcp.server import MCPServer
 
 import lecciones
-from lecciones.argumentos import TolerantServer
-from lecciones.consola import Launch, Parser, exit_on, prepare_stdio
+from lecciones.comun.argumentos import TolerantServer
+from lecciones.comun.consola import Launch, Parser, exit_on, prepare_stdio
 from lecciones.local.ajustes import DEFAULT_FILE, Settings, SettingsError, load_settings
 
 # Cada nombre es una clave de «tools» y un archivo modulo_NOMBRE.py con una función register.

@@ -2,10 +2,10 @@
 
 from mcp import Client
 
-from lecciones.arranque import PACKAGE
 from lecciones.boveda import privadas
-from lecciones.consola import Parser
-from lecciones.demo import DemoError, run_demo, stdio_server, text_of
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import PACKAGE
+from lecciones.comun.demo import DemoError, run_demo, stdio_server, text_of
 
 
 async def demo(arguments: list[str], name: str) -> None:

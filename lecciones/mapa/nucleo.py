@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from lecciones.boveda.conjunto.catalogo import Catalog
-from lecciones.boveda.nucleo import Vault
+from lecciones.boveda.fachada import Catalog, Vault
 from notas_core import NotesError
 
 MAX_DRAWN = 24  # Entre notas y enlaces rotos, sin contar el centro.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 KEY = "clave-de-prueba"
 IN_EUROS = {"EUR": 1.0, "USD": 0.8, "MXN": 0.05, "COP": 0.0002}

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from lecciones.consola import Parser
-from lecciones.demo import call, run_demo
+from lecciones.comun.consola import Parser
+from lecciones.comun.demo import call, run_demo
+from lecciones.comun.sustituto import keep_serving
 from lecciones.propio.cambio import KEY, serving
-from lecciones.sustituto import keep_serving
 
 SERVER = Path(__file__).parent / "mis-gastos" / "gastos.py"
 TAXI = {"concepto": "Taxi", "importe": 10, "categoria": "transporte", "moneda": "USD"}

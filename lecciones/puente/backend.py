@@ -27,8 +27,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from lecciones.arranque import LESSON_1
-from lecciones.consola import Parser
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import LESSON_1
 from lecciones.puente.contrato import TOKEN_VARIABLE, BridgeError, check_sendable
 from lecciones.puente.esquemas import check_arguments
 from notas_core import NotesError, NotesStore

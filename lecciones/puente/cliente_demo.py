@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from mcp import Client
 
-from lecciones.arranque import IMPORT_ENV, command
-from lecciones.consola import Parser
-from lecciones.demo import DemoError, call, run_demo, stdio_server, text_of
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import DemoError, call, run_demo, stdio_server, text_of
+from lecciones.comun.servidor_temporal import Process, StartError, free_port, listening, stop
 from lecciones.puente.server import backend_or_exit
-from lecciones.segundo_plano import Process, StartError, free_port, listening, stop
 
 # El mismo backend, con el cambio que tú harías en su archivo.
 NEW_BACKEND = """

@@ -21,7 +21,7 @@ from mcp.types import (
 )
 
 from lecciones import __version__
-from lecciones.consola import Launch, Parser, exit_on, prepare_stdio
+from lecciones.comun.consola import Launch, Parser, exit_on, prepare_stdio
 from lecciones.puente.cambios import Watcher
 from lecciones.puente.catalogo import Catalog
 from lecciones.puente.conexion import MAX_KIB, TIMEOUT, Backend

@@ -6,7 +6,7 @@ import httpx2
 from mcp import Client
 from mcp.types import LoggingMessageNotificationParams, ResourceTemplateReference
 
-from lecciones.demo import DemoError, text_of
+from lecciones.comun.demo import DemoError, text_of
 from lecciones.remoto.conexion import run_client
 
 BAR_WIDTH = 20

@@ -6,7 +6,7 @@ import httpx2
 from mcp import Client
 from mcp.types import TextContent, TextResourceContents
 
-from lecciones.demo import call
+from lecciones.comun.demo import call
 from lecciones.remoto.conexion import run_client
 
 

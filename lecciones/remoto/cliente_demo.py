@@ -10,11 +10,11 @@ import httpx2
 from mcp import Client
 from mcp.client.oauth import BearerAuth
 
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import HTTP_SECONDS, DemoError, call, run_demo, text_of
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.demo import HTTP_SECONDS, DemoError, call, run_demo, text_of
+from lecciones.comun.servidor_temporal import StartError, http_lesson
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 from lecciones.remoto import cliente_avanzado, cliente_basico
-from lecciones.segundo_plano import StartError, http_lesson
-from lecciones.sustituto import LocalServer, QuietHandler
 
 
 class Page(QuietHandler):

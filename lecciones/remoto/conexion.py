@@ -9,17 +9,12 @@ import httpx2
 from mcp import MCPError
 from mcp.client.oauth import BearerAuth, OAuthError
 
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import DemoError, run_demo
-from lecciones.servir_http import SettingsError, read_token
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.demo import DemoError, run_demo
+from lecciones.comun.rechazos import REFUSALS
+from lecciones.comun.servir_http import SettingsError, read_token
 
 DEFAULT_URL = "http://127.0.0.1:8000/mcp"
-REFUSALS = {
-    401: "El servidor pide un token válido. Pon el suyo en MCP_TOKEN.",
-    404: "Ahí no hay un servidor MCP. Su URL suele terminar en /mcp.",
-    421: "El servidor no reconoce ese nombre. Añádelo a su MCP_PUBLIC_HOSTS.",
-    502: "El proxy responde, pero el servidor no. Comprueba que está en marcha.",
-}
 
 Tour = Callable[[str, httpx2.Auth | None], Awaitable[None]]
 

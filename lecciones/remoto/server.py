@@ -24,12 +24,12 @@ from mcp.types import (
 from pydantic import Field
 
 from lecciones import __version__
-from lecciones.argumentos import TolerantServer
-from lecciones.consola import Launch, Parser, exit_on
-from lecciones.herramientas import READ_ONLY, as_tool_error
+from lecciones.comun.argumentos import TolerantServer
+from lecciones.comun.consola import Launch, Parser, exit_on
+from lecciones.comun.herramientas import READ_ONLY, as_tool_error
+from lecciones.comun.servir_http import SettingsError, read_hosts, serve_http
 from lecciones.remoto.descarga import FetchError, fetch_title
 from lecciones.remoto.direcciones import AddressError
-from lecciones.servir_http import SettingsError, read_hosts, serve_http
 
 MAX_NUMBER = 1e300
 MAX_STEPS = 100

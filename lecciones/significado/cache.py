@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from lecciones.modelos import Model
+from lecciones.comun.modelos import Model
 
 VERSION = 1
 SIGNATURE = b"MCPn"  # SQLite reserva para ella cuatro bytes de la cabecera: su application_id.

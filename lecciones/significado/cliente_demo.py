@@ -8,14 +8,14 @@ from typing import Any
 
 from mcp import Client
 
-from lecciones.arranque import PACKAGE
-from lecciones.consola import Parser
-from lecciones.demo import DemoError, call, run_demo, stdio_server
-from lecciones.modelos import KEY_VARIABLE
+from lecciones.comun.consola import Parser
+from lecciones.comun.curso import PACKAGE
+from lecciones.comun.demo import DemoError, call, run_demo, stdio_server
+from lecciones.comun.modelos import KEY_VARIABLE
+from lecciones.comun.sustituto import keep_serving
 from lecciones.significado.cache import location_env
 from lecciones.significado.server import add_prefix_options, require_numpy
 from lecciones.significado.simulado import serving
-from lecciones.sustituto import keep_serving
 
 SAMPLE = PACKAGE / "boveda" / "ejemplo"
 SAMPLE_QUERY = "una sopa fría"

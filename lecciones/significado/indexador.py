@@ -9,9 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lecciones.boveda.nucleo import Vault
-from lecciones.boveda.texto.nota import Note
-from lecciones.modelos import ModelError
+from lecciones.boveda.fachada import Note, Vault
+from lecciones.comun.modelos import ModelError
 from lecciones.significado.cache import Cache, CacheError, DamagedCache, fingerprint
 from lecciones.significado.pasajes import passages
 from lecciones.significado.tabla import Table

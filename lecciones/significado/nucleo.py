@@ -3,10 +3,8 @@
 import heapq
 from collections.abc import Callable, Mapping
 
-from lecciones.boveda.buscar.busqueda import Opinion
-from lecciones.boveda.nucleo import Vault
-from lecciones.boveda.texto.nota import Note
-from lecciones.modelos import Model, ModelError
+from lecciones.boveda.fachada import Note, Opinion, Vault
+from lecciones.comun.modelos import Model, ModelError
 from lecciones.significado import mezcla
 from lecciones.significado.cache import Cache
 from lecciones.significado.indexador import Indexer

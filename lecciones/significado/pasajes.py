@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lecciones.boveda.texto.frases import Prose, readable
+from lecciones.boveda.fachada import Prose, readable
 
 MAX_CHARS = 300  # Un vector resume un solo tema, así que se juntan pocas frases.
 MAX_SENTENCE = 400  # Una frase más larga se parte: los modelos pequeños no leen mucho más.

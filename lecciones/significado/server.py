@@ -2,20 +2,17 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcp.server import MCPServer
-
 from lecciones.boveda import server as boveda
-from lecciones.boveda.nucleo import Vault
-from lecciones.consola import Launch, Parser, exit_on
-from lecciones.interprete import how_to_install, under_uvx
-from lecciones.modelos import KEY_VARIABLE, Model, ModelError, add_model_options, open_model
+from lecciones.boveda.fachada import Vault
+from lecciones.comun.consola import Launch, Parser, exit_on
+from lecciones.comun.instalacion import how_to_install, under_uvx
+from lecciones.comun.modelos import KEY_VARIABLE, Model, ModelError, add_model_options, open_model
 from lecciones.significado.cache import CacheError, DamagedCache, cache_for, location_env
 
 if TYPE_CHECKING:
@@ -29,20 +26,27 @@ def require_numpy() -> None:
         sys.exit(f"Falta numpy 2. {how_to_install(NAME)}")
 
 
-def add_meaning(vault: Vault, model: Model, cache_file: Path | None = None) -> "Meaning":
-    """Hace que una bóveda recién creada busque también por significado."""
-    from lecciones.significado.nucleo import Meaning  # Aquí, porque necesita numpy.
+class MeaningAddon(boveda.Addon):
+    """Hace que la bóveda busque también por significado."""
 
-    cache = cache_for(vault.root, model, cache_file)
-    with suppress(DamagedCache):  # El indexador la rehace, y avisa.
-        cache.check()
-    vault.ranker = meaning = Meaning(vault, model, cache)
-    return meaning
+    def __init__(self, model: Model, cache_file: Path | None = None) -> None:
+        self._model = model
+        self._cache_file = cache_file
+        self.meaning: Meaning | None = None
 
+    def ranker(self, vault: Vault) -> "Meaning":
+        from lecciones.significado.nucleo import Meaning  # Aquí, porque necesita numpy.
 
-def create_server(vault: Vault, model: Model, cache_file: Path | None = None) -> MCPServer:
-    add_meaning(vault, model, cache_file)
-    return boveda.create_server(vault, name=NAME)
+        with exit_on(CacheError):
+            cache = cache_for(vault.root, self._model, self._cache_file)
+            with suppress(DamagedCache):  # El indexador la rehace, y avisa.
+                cache.check()
+        self.meaning = Meaning(vault, self._model, cache)
+        return self.meaning
+
+    def close(self) -> None:
+        if self.meaning:
+            self.meaning.close()
 
 
 def add_prefix_options(parser: Parser) -> None:
@@ -51,13 +55,18 @@ def add_prefix_options(parser: Parser) -> None:
         parser.add_argument(f"--prefijo-{kind}", metavar="TEXTO", default="", help=text)
 
 
-def build_parser() -> Parser:
-    parser = Parser(NAME, "Sirve una carpeta de notas, y busca por palabras y por significado.")
-    boveda.add_options(parser)
-    add_model_options(parser)
+def add_options(parser: Parser, required: bool = True) -> None:
+    """Las opciones del modelo y de su caché."""
+    add_model_options(parser, required)
     add_prefix_options(parser)
     where = "dónde guardar los vectores; por omisión, en tu carpeta de cachés"
     parser.add_argument("--cache", metavar="ARCHIVO", type=Path, help=where)
+
+
+def build_parser() -> Parser:
+    parser = Parser(NAME, "Sirve una carpeta de notas, y busca por palabras y por significado.")
+    boveda.add_options(parser)
+    add_options(parser)
     return parser
 
 
@@ -76,20 +85,16 @@ def check_arguments(args: argparse.Namespace) -> Launch:
     return launch
 
 
-@contextmanager
-def opened(args: argparse.Namespace) -> Iterator[Vault]:
-    """La bóveda que piden las opciones, con su indexador en marcha."""
+def open_addon(args: argparse.Namespace) -> MeaningAddon:
+    """El complemento que piden las opciones."""
     require_numpy()
-    vault = boveda.open_vault(args)
-    with exit_on(ModelError, CacheError):
+    with exit_on(ModelError):
         model = open_model(args)
-        model.query_prefix, model.passage_prefix = args.prefijo_consulta, args.prefijo_pasaje
-        meaning = add_meaning(vault, model, args.cache)
-    with closing(meaning):
-        yield vault
+    model.query_prefix = args.prefijo_consulta
+    model.passage_prefix = args.prefijo_pasaje
+    return MeaningAddon(model, args.cache)
 
 
 def main(argv: list[str]) -> None:
     args = build_parser().parse_args(argv)
-    with opened(args) as vault:
-        boveda.serve(vault, args, NAME)
+    boveda.serve(args, NAME, [open_addon(args)])

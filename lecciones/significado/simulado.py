@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from lecciones.sustituto import Reply, refusal, serve_json
+from lecciones.comun.sustituto import Reply, refusal, serve_json
 
 # Cada tema es un número del vector. Vale cualquier palabra que empiece así.
 TOPICS = [

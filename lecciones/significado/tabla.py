@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lecciones.boveda.texto.nota import Note
+from lecciones.boveda.fachada import Note
 from lecciones.significado.pasajes import Span
 
 SHORTLIST = 500  # Los pasajes que se comparan con exactitud, tras una criba rápida.

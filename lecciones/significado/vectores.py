@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from lecciones.modelos import TRY_LATER, Model, ModelError
+from lecciones.comun.modelos import TRY_LATER, Model, ModelError
 from lecciones.significado.cache import Cache
 
 BATCH = 16  # Pasajes por petición. Pocos, porque una consulta espera detrás en el mismo modelo.

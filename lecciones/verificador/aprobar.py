@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from lecciones.consola import Parser, exit_on
+from lecciones.comun.consola import Parser, exit_on
 from lecciones.verificador.compuerta import approve
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.politica import load_policy

@@ -10,9 +10,9 @@ from typing import Any
 from mcp import Client
 from mcp.types import TextResourceContents
 
-from lecciones.arranque import IMPORT_ENV, command
-from lecciones.consola import Parser, exit_on
-from lecciones.demo import DemoError, run_demo, stdio_server, text_of
+from lecciones.comun.consola import Parser, exit_on
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import DemoError, run_demo, stdio_server, text_of
 from lecciones.verificador.aislamiento import sandbox_problem
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.juguete import COMMANDS, RIGHT, TEST, WRONG, ToyProject

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from lecciones.demo import DemoError
+from lecciones.comun.demo import DemoError
 
 COMMANDS = ["python -m compileall -q .", "python -m unittest"]
 POLICY = f"""\

@@ -18,9 +18,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from lecciones import __version__
-from lecciones.argumentos import TolerantServer
-from lecciones.consola import Launch, Parser, exit_on, prepare_stdio
-from lecciones.herramientas import as_tool_error
+from lecciones.comun.argumentos import TolerantServer
+from lecciones.comun.consola import Launch, Parser, exit_on, prepare_stdio
+from lecciones.comun.herramientas import as_tool_error
 from lecciones.verificador.aislamiento import Sandbox
 from lecciones.verificador.compuerta import objection
 from lecciones.verificador.errores import VerifierError

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypedDict, TypeVar
 
 from lecciones.boveda.buscar.busqueda import having_any
 from lecciones.boveda.cancelacion import cancellable
@@ -26,8 +26,19 @@ _LEVELS = ("lowest", "low", "baja", "normal", "medium", "media", "high", "alta",
 R = TypeVar("R", bound=Row)
 
 
+class Filters(TypedDict, total=False):
+    """Los argumentos con nombre que aceptan Vault.listing, Vault.search y Vault.tasks."""
+
+    tag: str
+    prop: str
+    where: Sequence[str]
+    without: str
+    order: str
+    fields: Sequence[str]
+
+
 class Request(NamedTuple):
-    """Los argumentos que comparten listar_notas, buscar_notas y listar_tareas."""
+    """Una petición entera: la carpeta, la página y los filtros, con sus valores por defecto."""
 
     folder: str = ""
     start: int = 0

@@ -12,11 +12,11 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 from pydantic import Field
 
-from lecciones.arranque import IMPORT_ENV, command
 from lecciones.boveda.protocolo.turnos import Worker
 from lecciones.boveda.responder.adjuntos import Attachment, image_type
 from lecciones.boveda.responder.lectura import page_of
-from lecciones.herramientas import READ_ONLY, as_tool_error
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.herramientas import READ_ONLY, as_tool_error
 from notas_core import NotesError, to_text
 
 PDF_SECONDS = 20

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context
 
 from lecciones.boveda import cancelacion
 from lecciones.boveda.nucleo import Vault
-from lecciones.herramientas import as_tool_error
+from lecciones.comun.herramientas import as_tool_error
 from notas_core import NotesError
 
 PROGRESS_SECONDS = 0.25

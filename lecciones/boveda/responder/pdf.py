@@ -8,7 +8,7 @@ import json
 import logging
 import sys
 
-from lecciones.interprete import how_to_install
+from lecciones.comun.instalacion import how_to_install
 
 MAX_MEMORY = 1024**3
 

@@ -3,7 +3,7 @@
 import pytest
 from apoyo.comun import assert_one_line_error, run_cli
 
-from lecciones.servir_http import SettingsError, read_settings
+from lecciones.comun.servir_http import SettingsError, read_settings
 
 OAUTH = {"MCP_OAUTH_ISSUER": "https://id.example", "MCP_OAUTH_USERS": "yo"}
 PUBLIC = {"MCP_URL": "https://notas.example/mcp"}

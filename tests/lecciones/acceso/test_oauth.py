@@ -21,9 +21,9 @@ from mcp.server import MCPServer
 from mcp.server.auth.middleware.auth_context import get_access_token
 from starlette.responses import Response
 
-from lecciones import oauth
-from lecciones.servir_http import create_app, create_runner, read_settings
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun import oauth
+from lecciones.comun.servir_http import create_app, create_runner, read_settings
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 pytestmark = pytest.mark.anyio
 

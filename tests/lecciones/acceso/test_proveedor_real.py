@@ -14,10 +14,10 @@ from apoyo.remoto import LIST_TOOLS, nginx, url_of
 from mcp import Client
 from mcp.client.oauth import BrowserAuth, OAuthError
 
-from lecciones.arranque import command
-from lecciones.demo import call
-from lecciones.oauth import PAUSE_SECONDS
-from lecciones.segundo_plano import free_port, http_lesson, listening
+from lecciones.comun.curso import command
+from lecciones.comun.demo import call
+from lecciones.comun.oauth import PAUSE_SECONDS
+from lecciones.comun.servidor_temporal import free_port, http_lesson, listening
 
 SCRIPT = os.environ.get("PROVEEDOR_REAL")
 pytestmark = [pytest.mark.anyio, pytest.mark.skipif(not SCRIPT, reason="lo ejecuta .ci/acceso")]

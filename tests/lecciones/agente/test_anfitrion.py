@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from lecciones.agente import anfitrion
 from lecciones.agente.anfitrion import Host
 from lecciones.agente.guion import asks
-from lecciones.modelos import ModelError
+from lecciones.comun.modelos import ModelError
 
 pytestmark = pytest.mark.anyio
 

@@ -11,7 +11,7 @@ from mcp.server import MCPServer
 from lecciones.agente import minimo
 from lecciones.agente.anfitrion import Host
 from lecciones.agente.guion import asks
-from lecciones.modelos import Model, ModelError
+from lecciones.comun.modelos import Model, ModelError
 from server import create_server
 
 URL = os.environ.get("OLLAMA_DE_PRUEBA", "")

@@ -16,7 +16,7 @@ import pytest
 from apoyo.comun import REPO, run
 from apoyo.lanzador import INSTALL, start
 from apoyo.paginas import blocks, is_output, write_block
-from lecciones.segundo_plano import free_port
+from lecciones.comun.servidor_temporal import free_port
 
 COURSE = "../mcp-notas"
 WINDOWS = sys.platform == "win32"

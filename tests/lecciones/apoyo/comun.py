@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from apoyo.lanzador import start
-from lecciones.arranque import IMPORT_ENV, LESSONS, command
+from lecciones.comun.curso import IMPORT_ENV, LESSONS, command
 from notas_core import NotesError
 
 REPO = Path(__file__).resolve().parents[3]
@@ -53,7 +53,7 @@ def first_failure(folder, lesson):
     """El paso en que se para `comprobar` y lo que dice de él, en un texto. Si no se para, ""."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         args = (str(folder), scratch, "300", str(lesson))
-        argv = command(*args, module="lecciones.comprobar.ejecutor")
+        argv = command(*args, module="lecciones.ordenes.comprobar.ejecutor")
         result = run(argv, cwd=folder, env=IMPORT_ENV)
     assert result.stdout, result.stderr
     *_, step, last = map(json.loads, result.stdout.splitlines())

@@ -4,7 +4,7 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 
 class Handler(QuietHandler):

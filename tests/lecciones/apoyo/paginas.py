@@ -29,7 +29,7 @@ from apoyo.comun import REPO
 
 PAGES = {
     path.relative_to(REPO).as_posix(): path.read_text(encoding="utf-8")
-    for path in sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md")])
+    for path in sorted([*REPO.glob("*.md"), *REPO.glob("docs/**/*.md")])
 }
 BLOCK = re.compile(
     r"^(?: *<!-- (?P<mark>\w+)(?:: (?P<target>[^\n]*?))? -->\n)?"

@@ -46,7 +46,7 @@ class Lab(ExitStack):
         self.answer = simulado.by_topics  # Una prueba puede cambiarla en cualquier momento.
         self.requests = []
         self.running = []
-        self.enter_context(mock.patch("lecciones.modelos.PAUSES", (0, 0)))
+        self.enter_context(mock.patch("lecciones.comun.modelos.PAUSES", (0, 0)))
         self.url = self.enter_context(simulado.serving(self._record))
         self.callback(self.stop)
 
@@ -73,7 +73,11 @@ class Lab(ExitStack):
         args = server.build_parser().parse_args(self.arguments(*options, model=model))
         stack = ExitStack()
         self.running.append(stack)
-        return stack.enter_context(server.opened(args))
+        vault = server.boveda.open_vault(args)
+        addon = server.open_addon(args)
+        stack.callback(addon.close)
+        vault.rank_with(addon.ranker(vault))
+        return vault
 
     def stop(self):
         while self.running:

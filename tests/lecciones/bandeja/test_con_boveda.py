@@ -13,7 +13,7 @@ from mcp.types import ElicitResult
 from lecciones.bandeja import server as bandeja
 from lecciones.bandeja.carpeta import Inbox
 from lecciones.boveda.nucleo import Vault
-from lecciones.demo import stdio_server, text_of
+from lecciones.comun.demo import stdio_server, text_of
 
 pytestmark = pytest.mark.anyio
 

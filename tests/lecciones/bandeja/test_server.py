@@ -13,7 +13,7 @@ from mcp.types import ClientCapabilities, ElicitResult, ErrorData, InputRequired
 
 from lecciones.bandeja import server as bandeja
 from lecciones.bandeja.carpeta import Inbox
-from lecciones.demo import stdio_server, text_of
+from lecciones.comun.demo import stdio_server, text_of
 
 pytestmark = pytest.mark.anyio
 
@@ -54,7 +54,7 @@ async def test_anything_but_a_yes_writes_nothing(tmp_path, mode):
             ElicitResult(action="cancel"),
         ]:
             result = await client.call_tool("crear_nota", NOTE)
-            assert result.is_error and "no la confirmó" in text_of(result)
+            assert result.is_error and "no lo confirmó" in text_of(result)
         for content in (None, {"confirmo": "quizá"}):
             person.answer = ElicitResult(action="accept", content=content)
             result = await client.call_tool("crear_nota", NOTE)

@@ -202,7 +202,7 @@ def test_listing_by_folder_and_by_date(vault_of, tmp_path):
     assert vault.listing("p/").carpetas == ["p/q"]
     assert listed(vault, folder="P") == ["p/b.md", "p/q/r/c.md"]
     os.utime(tmp_path / "pp/d.md", (0, 2_000_000_000))
-    [latest] = vault.listing(limit=1, recent_first=True).notas
+    [latest] = vault.listing(limit=1, order="recientes").notas
     assert (latest.nombre, latest.modificada) == ("pp/d.md", "2033-05-18T03:33:20+00:00")
 
 

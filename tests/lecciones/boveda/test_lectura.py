@@ -12,7 +12,7 @@ from lecciones.boveda.nucleo import Vault
 from lecciones.boveda.protocolo import herramienta_adjuntos
 from lecciones.boveda.responder import adjuntos, pdf
 from lecciones.boveda.server import create_server
-from lecciones.demo import call, stdio_server, text_of
+from lecciones.comun.demo import call, stdio_server, text_of
 
 NOTE = """\
 # Nota

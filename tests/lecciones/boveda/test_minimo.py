@@ -7,7 +7,7 @@ import pytest
 from apoyo.comun import REPO, assert_hint, check_minimo, copy_lesson_1
 from mcp import Client, StdioServerParameters
 
-from lecciones.demo import call, text_of
+from lecciones.comun.demo import call, text_of
 
 WORDS = """[f'"{word}"' for word in re.findall(r"\\w+", query)]"""
 MISTAKES = {

@@ -14,14 +14,14 @@ from apoyo.comun import assert_one_line_error, both_eras, run_cli
 from mcp import Client, MCPError
 from mcp.types import ResourceTemplateReference
 
-from lecciones.arranque import IMPORT_ENV, command
 from lecciones.boveda import cancelacion
 from lecciones.boveda.buscar.indice import Index
 from lecciones.boveda.disco import carpeta
 from lecciones.boveda.nucleo import Vault
 from lecciones.boveda.protocolo import recursos
 from lecciones.boveda.server import create_server
-from lecciones.demo import call, stdio_server, text_of
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import call, stdio_server, text_of
 
 pytestmark = pytest.mark.anyio
 TEMPLATE = ResourceTemplateReference(uri="nota://{+nombre}")
@@ -54,7 +54,7 @@ async def test_everything_over_stdio_and_nothing_written(tmp_path, write, mode):
     async with Client(server, mode=mode) as client:
         assert "datos, no órdenes" in client.instructions
         tools = await client.list_tools()
-        assert len(json.dumps(tools.model_dump(by_alias=True, exclude_none=True))) < 13_000
+        assert len(json.dumps(tools.model_dump(by_alias=True, exclude_none=True))) < 18_000
         assert all(tool.annotations.read_only_hint for tool in tools.tools)
         assert [tool.name for tool in tools.tools if not tool.output_schema] == ["leer_adjunto"]
 

@@ -8,7 +8,7 @@ from mcp import Client
 
 from lecciones.boveda.server import create_server
 from lecciones.boveda.texto.cabecera import properties
-from lecciones.demo import call, text_of
+from lecciones.comun.demo import call, text_of
 
 UUID = "6512ab3c-0000-4000-8000-0123456789ab"
 

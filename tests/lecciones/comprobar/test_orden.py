@@ -17,7 +17,7 @@ from apoyo.comun import (
     symlink_or_skip,
 )
 
-from lecciones.comprobar.trabajo import Work
+from lecciones.ordenes.comprobar.trabajo import Work
 
 CORE, SERVER = "notas_core.py", "server.py"
 ANCHORED = 'Path(__file__).resolve().parent / "notas"'

@@ -12,8 +12,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from lecciones.argumentos import TolerantServer
-from lecciones.demo import text_of
+from lecciones.comun.argumentos import TolerantServer
+from lecciones.comun.demo import text_of
 
 pytestmark = pytest.mark.anyio
 Described = Field(description="Para qué sirve.")

@@ -10,8 +10,9 @@ from types import SimpleNamespace
 import pytest
 from mcp import Client, StdioServerParameters
 
-from lecciones import config, interprete
-from lecciones.demo import call
+from lecciones.comun import instalacion
+from lecciones.comun.demo import call
+from lecciones.ordenes.config import orden as config
 
 pytestmark = pytest.mark.anyio
 POLICY = 'repos = ["repo"]\nevidencias = "evidencias"\n[[comandos]]\norden = "git status"\n'
@@ -63,7 +64,7 @@ async def test_your_own_file_for_claude_desktop(entry, start):
 
 
 def test_your_own_file_runs_with_your_own_python(entry, write):
-    python = f".venv/{interprete.VENV_PYTHON}"
+    python = f".venv/{instalacion.VENV_PYTHON}"
     write({"mi año/mi bóveda.py": 'mcp.run("streamable-http")', f"mi año/{python}": ""})
     printed = entry("cursor", "mi bóveda.py", "--n", "5", "", name="mi_b_veda")
     assert printed["command"] == str(Path.cwd() / python)
@@ -170,8 +171,8 @@ def test_under_uvx_nothing_points_into_its_cache(
     entry, tmp_path, write, monkeypatch, origin, source
 ):
     package = SimpleNamespace(read_text=lambda name: json.dumps(origin))
-    monkeypatch.setattr(interprete.metadata, "distribution", lambda name: package)
-    monkeypatch.setattr(interprete, "EXTRAS", {"pdf": "json", "significado": "no_instalado"})
+    monkeypatch.setattr(instalacion.metadata, "distribution", lambda name: package)
+    monkeypatch.setattr(instalacion, "EXTRAS", {"pdf": "json", "significado": "no_instalado"})
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "cache/archive-v0/entorno"))
     monkeypatch.setenv("UV", "/bin/uv")
     assert entry("cursor", "notas")["command"] == sys.executable  # Así queda con `uv run`.
@@ -186,11 +187,11 @@ def test_under_uvx_nothing_points_into_its_cache(
 def uvx(tmp_path, write, monkeypatch):
     """Finge un entorno de uvx al que le faltan los dos extras."""
     package = SimpleNamespace(read_text=lambda name: '{"url": "file:///curso"}')
-    monkeypatch.setattr(interprete.metadata, "distribution", lambda name: package)
+    monkeypatch.setattr(instalacion.metadata, "distribution", lambda name: package)
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "cache/archive-v0/entorno"))
     monkeypatch.setenv("UV", "/bin/uv")
     write({"cache/CACHEDIR.TAG": ""})
-    for module in interprete.EXTRAS.values():
+    for module in instalacion.EXTRAS.values():
         monkeypatch.setitem(sys.modules, module, None)
 
 
@@ -217,12 +218,12 @@ def test_elsewhere_it_says_which_extra_is_missing(entry, monkeypatch):
 
 
 def test_the_way_to_add_an_extra_fits_the_installation(uvx, tmp_path, write, monkeypatch):
-    assert '--with "pypdf>=6" justo después de uvx' in interprete.how_to_install("pdf")
+    assert '--with "pypdf>=6" justo después de uvx' in instalacion.how_to_install("pdf")
     write({"tool/uv-receipt.toml": "", "pipx/pipx_metadata.json": ""})
     monkeypatch.setitem(sys.modules, "pip", None)
     for folder, words in {"tool": "uv tool", "pipx": "pipx inject", "venv": "uv pip"}.items():
         monkeypatch.setattr(sys, "prefix", str(tmp_path / folder))
-        assert words in interprete.how_to_install("pdf")
+        assert words in instalacion.how_to_install("pdf")
 
 
 def test_claude_desktop_gets_images_that_it_accepts(entry):
@@ -277,7 +278,7 @@ def test_a_mistake_is_one_line_and_no_json(entry, capsys, argv, words):
     ("system", "folder"), [("win32", "%APPDATA%"), ("darwin", "Library"), ("linux", ".config")]
 )
 def test_the_destination_belongs_to_this_system(tmp_path, monkeypatch, system, folder):
-    monkeypatch.setattr("lecciones.clientes.sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr("lecciones.ordenes.clientes.sys", SimpleNamespace(platform=system))
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
     assert folder in config.destination("claude-desktop")
     package = tmp_path / "Packages/Claude_abc123"

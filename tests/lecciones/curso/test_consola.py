@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lecciones.comprobar.orden import build_parser
+from lecciones.ordenes.comprobar.orden import build_parser
 
 
 def complaint(capsys, *argv):

@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from lecciones.demo import run_demo
+from lecciones.comun.demo import run_demo
 
 
 @pytest.mark.parametrize(

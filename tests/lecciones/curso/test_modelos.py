@@ -7,8 +7,8 @@ import gzip
 import pytest
 from apoyo.modelos import fake_api
 
-from lecciones import modelos
-from lecciones.modelos import Model, ModelError, add_model_options, open_model
+from lecciones.comun import modelos
+from lecciones.comun.modelos import Model, ModelError, add_model_options, open_model
 
 KEY = "clave-de-prueba"
 

@@ -9,7 +9,7 @@ from apoyo.comun import REPO, copy_lesson_1, run
 from apoyo.lanzador import INSTALL
 from apoyo.paginas import PAGES, blocks, write_block
 
-from lecciones.arranque import LESSONS
+from lecciones.comun.curso import LESSONS
 
 # La lección 10 tiene su propia carpeta, y la sigue propio/test_ruta_corta.py.
 each_lesson = pytest.mark.parametrize(

@@ -11,9 +11,10 @@ from mcp import Client, StdioServerParameters
 
 from lecciones import __version__
 from lecciones.boveda.server import build_parser
-from lecciones.paquete.entrada import vault_arguments
+from lecciones.ordenes.paquete.entrada import vault_arguments
 
 UNSET = "${user_config.x}"
+FOLDERS = {"boveda", "comun", "ordenes"}
 
 
 @pytest.fixture(scope="module")
@@ -36,14 +37,14 @@ def test_it_holds_no_test_no_note_and_no_path_of_this_machine(bundle):
     names = bundle.namelist()
     not_code = {name for name in names if not name.endswith(".py")}
     assert not_code == {"manifest.json", "pyproject.toml", "LICENSE"}
-    assert {name.split("/")[1] for name in names if name.count("/") > 1} == {"boveda"}
+    assert {name.split("/")[1] for name in names if name.count("/") > 1} == FOLDERS
     assert [name for name in names if "test" in name or "demo" in name] == []
     assert [name for name in names if f"{REPO}".encode() in bundle.read(name)] == []
 
 
 def test_every_shared_file_is_imported_by_another(bundle):
     code = b"".join(bundle.read(name) for name in bundle.namelist()).decode()
-    shared = [name for name in bundle.namelist() if name.count("/") == 1 and "__" not in name]
+    shared = [name for name in bundle.namelist() if "/comun/" in name and "__" not in name]
     modules = [name.removesuffix(".py").replace("/", ".") for name in shared]
     assert modules and [module for module in modules if f"from {module} " not in code] == []
 

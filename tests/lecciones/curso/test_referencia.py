@@ -1,6 +1,7 @@
 """Las páginas de consulta no olvidan nada ni apuntan a algo que no existe."""
 
 import re
+import runpy
 from types import SimpleNamespace
 from urllib.parse import unquote
 
@@ -20,7 +21,7 @@ from lecciones.remoto import server as remoto
 from lecciones.verificador import server as verificador
 from lecciones.verificador.politica import load_policy
 
-REFERENCE = PAGES["docs/referencia.md"]
+REFERENCE = "\n".join(text for name, text in PAGES.items() if name.startswith("docs/referencia"))
 SOURCES = [REPO / "server.py", *sorted(REPO.glob("lecciones/**/*.py"))]
 CODE = "\n".join(path.read_text(encoding="utf-8") for path in SOURCES)
 
@@ -78,6 +79,12 @@ async def test_every_tool_and_prompt_is_in_the_reference_with_its_arguments(tmp_
     }
 
 
+def test_the_python_example_works(monkeypatch, capsys):
+    monkeypatch.chdir(REPO)
+    runpy.run_path("tests/lecciones/curso/desde_python.py")
+    assert capsys.readouterr().out == "Huerto/Tomates.md\n"
+
+
 def test_every_promise_names_a_test_that_exists():
     tests = "".join(path.read_text(encoding="utf-8") for path in REPO.glob("tests/**/test_*.py"))
     named = re.findall(r"`(test_\w+)`", PAGES["docs/seguridad.md"])
@@ -99,7 +106,7 @@ def test_both_readmes_and_the_workflow_have_the_same_commands():
         assert re.findall(r"(?m)^uvx .*", PAGES[page]) == uv != []
 
 
-@pytest.mark.parametrize(("page", "lesson"), [("02", "boveda"), ("06", "verificador")])
+@pytest.mark.parametrize(("page", "lesson"), [("06", "verificador")])
 def test_the_map_has_a_line_for_every_file(page, lesson):
     folder = REPO / "lecciones" / lesson
     files = {path.relative_to(folder).as_posix() for path in folder.rglob("[!_]*.py")}

@@ -10,9 +10,9 @@ from apoyo.remoto import LIST_TOOLS, TOKEN, connect, serving, url_of
 from mcp.server import MCPServer
 from starlette.responses import Response
 
+from lecciones.comun.servidor_temporal import free_port
+from lecciones.comun.servir_http import SettingsError, create_app, listen, read_settings, serve_http
 from lecciones.remoto.server import create_server
-from lecciones.segundo_plano import free_port
-from lecciones.servir_http import SettingsError, create_app, listen, read_settings, serve_http
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 

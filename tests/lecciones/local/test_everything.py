@@ -14,7 +14,7 @@ import pytest
 from apoyo.comun import both_eras
 from mcp import Client
 
-from lecciones.demo import stdio_server
+from lecciones.comun.demo import stdio_server
 from lecciones.local import everything, modulo_search_files
 from lecciones.local.ajustes import Settings
 from lecciones.local.busqueda import MORE_RESULTS, SearchError, search

@@ -10,7 +10,7 @@ from apoyo.argumentos import assert_plain_schemas
 from apoyo.comun import both_eras, run_cli
 from mcp import Client
 
-from lecciones.demo import call, stdio_server, text_of
+from lecciones.comun.demo import call, stdio_server, text_of
 from lecciones.local import cliente_demo, modulo_search_files
 from lecciones.local.busqueda import MORE_RESULTS
 from lecciones.local.server import build_parser, check_arguments, create_server, main, read_settings

@@ -10,8 +10,8 @@ import pytest
 from apoyo.comun import REPO, both_eras, run
 from mcp import Client
 
-from lecciones.demo import call, text_of
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun.demo import call, text_of
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 pytestmark = pytest.mark.anyio
 BREAD = {"concepto": "Pan", "importe": 1.1, "categoria": "comida"}

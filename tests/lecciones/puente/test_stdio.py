@@ -14,8 +14,8 @@ from mcp import Client, MCPError
 from mcp.client.stdio import stdio_client
 from mcp.types import ToolListChangedNotification
 
-from lecciones.arranque import IMPORT_ENV, command
-from lecciones.demo import call, stdio_server, text_of
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import call, stdio_server, text_of
 from lecciones.puente import cliente_demo, server
 from lecciones.puente.conexion import Backend
 

@@ -12,8 +12,8 @@ from mcp import Client
 from mcp.client.oauth import BearerAuth
 
 from benchmarks import carga
-from lecciones.arranque import IMPORT_ENV, command
-from lecciones.demo import DemoError
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import DemoError
 from lecciones.remoto.server import create_server
 
 pytestmark = pytest.mark.anyio

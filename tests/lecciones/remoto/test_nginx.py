@@ -14,7 +14,7 @@ from apoyo.comun import both_eras
 from apoyo.remoto import LIST_TOOLS, TOKEN, certificate_or_skip, connect, nginx, serving, url_of
 from mcp.server.mcpserver import Context
 
-from lecciones.demo import call
+from lecciones.comun.demo import call
 from lecciones.remoto.server import create_server
 
 NAME = "notas.example.com"

@@ -15,12 +15,13 @@ from apoyo.lanzador import start
 from apoyo.remoto import LIST_TOOLS, TOKEN, connect, url_of
 from mcp import MCPError
 
-from lecciones.arranque import IMPORT_ENV
-from lecciones.servir_http import read_settings
+from lecciones.comun.curso import IMPORT_ENV
+from lecciones.comun.servir_http import read_settings
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 IMPATIENT_SERVER = """
-from lecciones import __main__, servir_http
+from lecciones import __main__
+from lecciones.comun import servir_http
 
 servir_http.SHUTDOWN_SECONDS = 0.1
 __main__.main()

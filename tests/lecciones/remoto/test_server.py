@@ -12,7 +12,7 @@ from apoyo.comun import REPO, assert_one_line_error, both_eras, run
 from apoyo.remoto import TOKEN, connect, serving, url_of
 from mcp.types import PromptReference, ResourceTemplateReference
 
-from lecciones.demo import call, text_of
+from lecciones.comun.demo import call, text_of
 from lecciones.remoto import cliente_avanzado, cliente_basico, server
 from lecciones.remoto.cliente_demo import own_page
 from lecciones.remoto.conexion import run_client

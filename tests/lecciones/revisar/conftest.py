@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from lecciones.revisar.orden import main
+from lecciones.ordenes.revisar.orden import main
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ from apoyo.puente import tool
 from apoyo.verificador import write_policy
 
 from lecciones.acceso import proveedor
-from lecciones.arranque import PACKAGE, SERVED
-from lecciones.segundo_plano import free_port, listening
+from lecciones.comun.curso import PACKAGE, SERVED
+from lecciones.comun.servidor_temporal import free_port, listening
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 from lecciones.significado import simulado
-from lecciones.sustituto import LocalServer, QuietHandler
 
 OVER_HTTP = ("remoto", "acceso")
 FINISHED = [name for name in SERVED if name not in OVER_HTTP and (PACKAGE / name).is_dir()]

@@ -10,8 +10,8 @@ import pytest
 from apoyo.comun import REPO, assert_one_line_error, run, run_cli
 from mcp.types import Tool
 
-from lecciones.revisar.oferta import LISTS, review_offer, review_source, review_split
-from lecciones.segundo_plano import accepts, free_port
+from lecciones.comun.servidor_temporal import accepts, free_port
+from lecciones.ordenes.revisar.oferta import LISTS, review_offer, review_source, review_split
 
 FAKE = Path(__file__).with_name("falso.py")
 TOOL = {"name": "sumar", "description": "Suma.", "inputSchema": {"type": "object"}}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lecciones.segundo_plano import free_port, http_lesson
-from lecciones.sustituto import LocalServer, QuietHandler
+from lecciones.comun.servidor_temporal import free_port, http_lesson
+from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 WELL_KNOWN = "/.well-known/oauth-"
 

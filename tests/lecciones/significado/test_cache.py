@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 from apoyo.significado import Lab, eventually, names, ready, stored
 
-from lecciones.modelos import Model
+from lecciones.comun.modelos import Model
 from lecciones.significado import simulado
 from lecciones.significado.cache import Cache, CacheError, cache_for, default_path, fingerprint
 

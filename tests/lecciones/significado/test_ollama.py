@@ -6,8 +6,8 @@ import os
 import pytest
 from mcp import Client
 
-from lecciones.demo import call, stdio_server
-from lecciones.modelos import Model
+from lecciones.comun.demo import call, stdio_server
+from lecciones.comun.modelos import Model
 from lecciones.significado.cliente_demo import search_when_ready
 from lecciones.significado.vectores import Embedder
 

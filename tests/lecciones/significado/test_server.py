@@ -8,10 +8,10 @@ from apoyo.comun import REPO, assert_one_line_error, run, run_cli
 from apoyo.significado import Lab
 from mcp import Client
 
-from lecciones.arranque import IMPORT_ENV
 from lecciones.boveda import server as boveda
 from lecciones.boveda.nucleo import Vault
-from lecciones.modelos import Model
+from lecciones.comun.curso import IMPORT_ENV
+from lecciones.comun.modelos import Model
 from lecciones.significado import server
 from lecciones.significado.cliente_demo import search_when_ready
 
@@ -27,8 +27,9 @@ def lab(tmp_path):
 @pytest.mark.anyio
 async def test_serves_the_same_tools_as_the_vault(lab):
     vault = Vault(lab.root)
-    ours = server.create_server(vault, Model("simulado", lab.url), lab.cache)
-    lab.callback(vault.ranker.close)
+    meaning = server.MeaningAddon(Model("simulado", lab.url), lab.cache)
+    ours = boveda.create_server(vault, addons=[meaning])
+    lab.callback(ours.close)
     theirs = await boveda.create_server(Vault(lab.root)).list_tools()
     async with Client(ours) as client:
         tools = (await client.list_tools()).tools

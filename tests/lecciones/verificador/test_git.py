@@ -10,7 +10,7 @@ from threading import Event
 import pytest
 from apoyo.verificador import SANDBOX_PROBLEM, make_policy, needs_git
 
-from lecciones.sustituto import LocalServer
+from lecciones.comun.sustituto import LocalServer
 from lecciones.verificador import procesos, verificacion
 from lecciones.verificador.compuerta import approve
 from lecciones.verificador.errores import VerifierError

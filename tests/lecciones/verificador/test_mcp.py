@@ -22,8 +22,8 @@ from apoyo.verificador import (
 )
 from mcp import Client, MCPError
 
-from lecciones.arranque import IMPORT_ENV, command
-from lecciones.demo import call, text_of
+from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.demo import call, text_of
 from lecciones.verificador import aprobar, cliente_demo
 from lecciones.verificador import server as server_module
 from lecciones.verificador.juguete import ToyProject

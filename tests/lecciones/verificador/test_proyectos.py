@@ -13,7 +13,7 @@ from apoyo.comun import REPO, run, run_cli
 from apoyo.verificador import write_policy
 from mcp import Client
 
-from lecciones.demo import call, stdio_server
+from lecciones.comun.demo import call, stdio_server
 from lecciones.verificador.juguete import ToyProject
 from lecciones.verificador.politica import load_policy
 

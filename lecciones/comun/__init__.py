@@ -1,0 +1,1 @@
+"""Lo que necesitan varias lecciones. No importa ninguna, ni tampoco ninguna orden."""

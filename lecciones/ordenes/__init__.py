@@ -1,0 +1,1 @@
+"""Las órdenes que no son lecciones, y lo que solo ellas comparten."""

@@ -1,0 +1,1 @@
+"""La orden config, que conecta un servidor con un cliente MCP."""
