@@ -7,7 +7,9 @@ import anyio
 import httpx2
 
 from lecciones import __version__
+from lecciones.comun.peticiones import hide, read_capped
 from lecciones.puente.contrato import (
+    HIDDEN_TOKEN,
     NAME_PATTERN,
     NAME_RULE,
     BridgeError,
@@ -16,7 +18,6 @@ from lecciones.puente.contrato import (
     check_url,
     clip,
     explain_status,
-    hide,
     read_json,
 )
 
@@ -115,27 +116,23 @@ class Backend:
     async def _read(self, response: httpx2.Response) -> Any:
         status = response.status_code
         if 300 <= status < 400:
-            target = hide(response.headers.get("Location", ""), self._token).partition("?")[0]
+            location = hide(response.headers.get("Location", ""), self._token, HIDDEN_TOKEN)
+            target = location.partition("?")[0]
             raise BridgeError(
                 f"El backend redirige a «{clip(target)}» (HTTP {status}) y el puente no sigue "
                 "redirecciones. Dale la URL definitiva."
             )
-        body = bytearray()
-        # Se cuenta lo ya descomprimido: Content-Length puede faltar, o medir un gzip diminuto.
-        async for chunk in response.aiter_bytes():
-            body += chunk
-            if len(body) > self._max_kib * 1024:
-                if status >= 400:
-                    break  # De un error importa más el código que el tamaño.
-                raise BridgeError(
-                    f"La respuesta del backend es demasiado grande: pasa de {self._max_kib} KiB. "
-                    "Pide menos datos o sube --max-kib."
-                )
-        if status >= 400:
+        body = await read_capped(response, self._max_kib * 1024)
+        if status >= 400:  # De un error importa más el código que el tamaño.
             content_type = response.headers.get("Content-Type", "")
-            problem = explain_status(status, content_type, bytes(body), self._token)
+            problem = explain_status(status, content_type, body or b"", self._token)
             raise NoEffectError(problem) if status < 500 else BridgeError(problem)
-        return read_json(bytes(body), self._token)
+        if body is None:
+            raise BridgeError(
+                f"La respuesta del backend es demasiado grande: pasa de {self._max_kib} KiB. "
+                "Pide menos datos o sube --max-kib."
+            )
+        return read_json(body, self._token)
 
 
 def _caused_by_tls(error: BaseException | None) -> bool:

@@ -1,12 +1,15 @@
 """Las reglas del puente: qué URL, token y respuestas acepta. No sabe nada de MCP ni usa la red."""
 
-import ipaddress
 import json
 import math
 import re
 from typing import Any
 from urllib.parse import urlsplit
 
+from lecciones.comun.peticiones import UrlError, hide, is_loopback, parse_url
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+HIDDEN_TOKEN = "[token oculto]"
 TOKEN_VARIABLE = "PUENTE_TOKEN"
 MAX_DEPTH = 64
 MAX_DETAIL = 500
@@ -20,19 +23,11 @@ class BridgeError(Exception):
 
 
 def check_url(url: str) -> None:
-    # Ningún mensaje repite la URL, que podría llevar una contraseña.
+    """Rechaza una URL mal escrita, o que lleva dentro un secreto."""
     try:
-        parts = urlsplit(url)
-        host = (parts.hostname or "").encode("idna")
-        valid = parts.scheme in ("http", "https") and bool(host) and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or " " in url or not url.isprintable():
-        raise BridgeError("La URL no es válida. Escríbela así: http://127.0.0.1:8000")
-    if "@" in parts.netloc or "?" in url or "#" in url:
-        raise BridgeError(
-            f"La URL no puede llevar usuario, «?» ni «#». Un token va en {TOKEN_VARIABLE}."
-        )
+        parse_url(url, example=DEFAULT_URL, secret_variable=TOKEN_VARIABLE)
+    except UrlError as error:
+        raise BridgeError(str(error)) from None
 
 
 def check_token(token: str, url: str) -> None:
@@ -42,26 +37,8 @@ def check_token(token: str, url: str) -> None:
             f"{TOKEN_VARIABLE} debe tener 8 caracteres ASCII o más, sin espacios ni «Bearer»."
         )
     parts = urlsplit(url)
-    if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
         raise BridgeError("El token viajaría sin cifrar a otra máquina. Usa una URL https.")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def hide(value: Any, token: str) -> Any:
-    """Tapa el token en un valor JSON: hay backends que repiten las cabeceras que reciben."""
-    if token and isinstance(value, str):
-        return value.replace(token, "[token oculto]")
-    if isinstance(value, list):
-        return [hide(item, token) for item in value]
-    if isinstance(value, dict):
-        return {hide(key, token): hide(item, token) for key, item in value.items()}
-    return value
 
 
 def check_sendable(value: object, subject: str, depth: int = 0) -> None:
@@ -80,7 +57,7 @@ def check_sendable(value: object, subject: str, depth: int = 0) -> None:
 
 def read_json(body: bytes, token: str) -> Any:
     try:
-        return hide(json.loads(body), token)
+        return hide(json.loads(body), token, HIDDEN_TOKEN)
     except (ValueError, RecursionError):
         raise BridgeError(
             "La respuesta del backend no es JSON válido en UTF-8. Revisa la URL y el backend."
@@ -115,7 +92,7 @@ def explain_status(status: int, content_type: str, body: bytes, token: str) -> s
         # Una página HTML o la traza de un 5xx no ayudan al modelo, y cuentan de más.
         if status >= 500 or not content_type.startswith("text/plain"):
             return problem
-        reason = hide(body.decode("utf-8", "replace"), token)
+        reason = hide(body.decode("utf-8", "replace"), token, HIDDEN_TOKEN)
     if isinstance(reason, dict):
         reason = reason.get("error") or reason.get("detail") or reason
     return f"{problem} Motivo: {clip(reason)}" if reason else problem

@@ -26,6 +26,7 @@ from lecciones.puente.cambios import Watcher
 from lecciones.puente.catalogo import Catalog
 from lecciones.puente.conexion import MAX_KIB, TIMEOUT, Backend
 from lecciones.puente.contrato import (
+    DEFAULT_URL,
     NAME_PATTERN,
     NAME_RULE,
     TOKEN_VARIABLE,
@@ -33,7 +34,6 @@ from lecciones.puente.contrato import (
     check_url,
 )
 
-DEFAULT_URL = "http://127.0.0.1:8000"
 POLL_INTERVAL = 10.0
 
 
