@@ -11,7 +11,7 @@ from lecciones.boveda.buscar.indice import Index
 from lecciones.boveda.cancelacion import cancellable
 from lecciones.boveda.conjunto import nombres
 from lecciones.boveda.conjunto.enlaces import Links
-from lecciones.boveda.disco.aplicaciones import SetAside, Settings
+from lecciones.boveda.disco.aplicaciones import Settings
 from lecciones.boveda.disco.carpeta import Folder
 from lecciones.boveda.texto import tareas
 from lecciones.boveda.texto.fila import Row
@@ -63,6 +63,15 @@ def near(wanted: str, known: Iterable[str]) -> str:
     return f" Hay, entre otras: {', '.join(list(by_fold.values())[:5])}." if by_fold else ""
 
 
+def set_aside_warning(count: int, rows: str = "notas") -> list[str]:
+    """El aviso para las filas que se han quitado de una respuesta por estar apartadas."""
+    text = (
+        f"Se han apartado {count} {rows} de las plantillas o de los archivos excluidos de "
+        "Obsidian. Para verlas, pide su carpeta."
+    )
+    return [text] if count else []
+
+
 def columns(rows: Iterable[Row]) -> dict[str, list[list[Value]]]:
     """Los valores de cada clave, desde la más usada. Se escribe como en la primera fila."""
     names: dict[str, str] = {}
@@ -85,9 +94,9 @@ class Catalog:
         self.folder = folder
         self.notes = folder.notes
         self.index = index
-        self._apps = apps
+        self.apps = apps
         self.version = index.version
-        self._set_aside: dict[tuple[SetAside, ...], set[str]] = {}
+        self._set_aside: dict[tuple[str, ...], set[str]] = {}
 
     @cached_property
     def by_name(self) -> list[Note]:
@@ -95,7 +104,7 @@ class Catalog:
 
     @cached_property
     def links(self) -> Links:
-        return Links(self.notes, self._apps.logseq_days)
+        return Links(self.notes, self.apps)
 
     @cached_property
     def _keys(self) -> dict[str, str]:
@@ -163,12 +172,17 @@ class Catalog:
             return ("",)
         return tuple(sorted(f"{found}/" for found in nombres.find_folder(folder, self.notes)))
 
-    def set_aside(self) -> set[str]:
-        entries = self._apps.set_aside()
-        if entries not in self._set_aside:
-            names = {name for entry in entries for name in self.notes if entry.covers(name)}
-            self._set_aside = {entries: names}
-        return self._set_aside[entries]
+    def set_aside(self, folder: str = "") -> set[str]:
+        """Las plantillas y los archivos excluidos. Quien pide su carpeta sí quiere verlos."""
+        inside = self.inside(folder)
+        if inside not in self._set_aside:
+            entries = self.apps.templates + self.apps.set_aside()
+            entries = [each for each in entries if not (inside[0] and each.covers(inside[0]))]
+            within = [name for name in self.notes if name.startswith(inside)] if entries else []
+            names = {name for name in within if any(each.covers(name) for each in entries)}
+            is_all_that_was_asked = inside[0] and len(names) == len(within)
+            self._set_aside[inside] = set() if is_all_that_was_asked else names
+        return self._set_aside[inside]
 
     def left_out(self) -> list[str]:
         count = len(self.folder.skipped)

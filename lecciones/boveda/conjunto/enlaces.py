@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lecciones.boveda.cancelacion import cancellable
+from lecciones.boveda.disco.aplicaciones import Settings
 from lecciones.boveda.disco.patrones import with_folders
 from lecciones.boveda.texto.nota import SUFFIXES, Link, Note, link_to, path_key, without_suffix
 from lecciones.boveda.texto.palabras import composed, plain
 from lecciones.boveda.texto.sintaxis import label
-from lecciones.boveda.texto.valores import as_logseq_title
 
 ATTACHMENT = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|og[gv]|flac|3gp|webm|mkv|mov"
@@ -67,18 +67,18 @@ class Paths:
 class Links:
     """Los enlaces entre las notas que hay ahora."""
 
-    def __init__(self, notes: Mapping[str, Note], logseq_days: str = "") -> None:
-        """`logseq_days` es cómo nombra Logseq los días de su diario. Vacío, si no es un grafo."""
+    def __init__(self, notes: Mapping[str, Note], apps: Settings) -> None:
         self.notes = notes
-        self._logseq_days = logseq_days
+        self._apps = apps
         self.paths = Paths(notes)
         self._outgoing: dict[Note, tuple[set[str], set[str]]] = {}
 
     def _names(self, note: Note) -> list[str]:
         """Lo que lleva a una nota, además de su ruta."""
         names = note.names + note.block_references
-        if self._logseq_days and note.name.startswith("journals/") and note.day:
-            names.append(as_logseq_title(note.day, self._logseq_days))
+        title, daily = self._apps.logseq_title, self._apps.daily
+        if title and daily and (day := daily.day_of(note.name)):
+            names.append(title.write(day))
         return names
 
     @cached_property
@@ -98,7 +98,7 @@ class Links:
 
     def written_in(self, source: Note) -> list[Link]:
         """En Logseq, «#huerto» también enlaza a la página «huerto», si existe."""
-        if not self._logseq_days:
+        if not self._apps.is_logseq:
             return source.links
         tags = [link_to(tag, True) for tag in source.tags]
         return source.links + [tag for tag in tags if self.resolve(source, tag)]

@@ -41,10 +41,6 @@ def _suggestion(wanted: str, names: Iterable[str]) -> str:
     return f" Nombres parecidos: {', '.join(near)}." if near else ""
 
 
-def find_note(typed: str, notes: Mapping[str, Note], skipped: Mapping[str, str]) -> Note:
-    return find_part(typed, Links(notes), skipped)[0]
-
-
 def find_part(typed: str, links: Links, skipped: Mapping[str, str]) -> tuple[Note, str]:
     """La nota y, si el nombre es «nota#sección», lo que va tras el «#»."""
     if typed in links.notes:

@@ -1,6 +1,7 @@
 """Una nota en memoria, con sus nombres, sus propiedades, sus etiquetas y sus enlaces."""
 
 import re
+from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -8,7 +9,8 @@ from urllib.parse import unquote
 from lecciones.boveda.texto import tareas, valores
 from lecciones.boveda.texto.cabecera import LEADING_FIELD, body_start, properties
 from lecciones.boveda.texto.fila import Row
-from lecciones.boveda.texto.palabras import composed, fold, for_index, name_key, plain
+from lecciones.boveda.texto.formatos import LOGSEQ_TITLE
+from lecciones.boveda.texto.palabras import composed, for_index, name_key, plain
 from lecciones.boveda.texto.sintaxis import UUID, headings, label, link_targets
 from notas_core import to_text
 
@@ -50,8 +52,6 @@ def without_embedded(text: str) -> str:
 class Note(Row):
     """Guarda los bytes, que ocupan menos que un str, y calcula lo demás cuando se pide."""
 
-    tags, has_tag = Row.tags, Row.has_tag  # Son parte de la Note publicada en la versión 1.0.
-
     def __init__(self, name: str, data: bytes, modified: float, text: str) -> None:
         self.name = name
         self.data = data
@@ -74,7 +74,7 @@ class Note(Row):
         aliases = found.get("aliases", []) + found.get("alias", [])
         aliases = [alias.removeprefix("[[").removesuffix("]]") for alias in aliases]
         if name.startswith("journals/") and self.day:
-            aliases.append(valores.as_logseq_title(self.day))
+            aliases.append(LOGSEQ_TITLE.write(date.fromisoformat(self.day)))
         self.names = list(dict.fromkeys([self.stem, *titles, *lone, *aliases]))
 
     @property
@@ -131,10 +131,6 @@ class Note(Row):
         """La fecha que lleva en el nombre, como las notas diarias. También vale «2026/12/25»."""
         last_parts = "-".join(without_suffix(self.name).split("/")[-3:])
         return valores.day_in(last_parts if re.fullmatch(r"\d\d?", self.stem) else self.stem)
-
-    def has_property(self, key: str, value: str) -> bool:
-        wanted = valores.read(value.strip()).texts[0]
-        return any(wanted in own.texts for own in self.values(fold(key.strip())))
 
 
 Change = tuple[Note | None, Note | None]  # La nota de antes y la de ahora.

@@ -118,10 +118,6 @@ def _spans(found: list[Heading], size: int, title: str, key: Callable[[str], str
     return spans
 
 
-def section_text(text: str, title: str) -> list[str]:
-    return [text[span.start : span.stop] for span in section_spans(text, title)]
-
-
 def _markdown(text: str) -> str:
     """Tapa aquello en que «#include» no es una etiqueta ni «[[0]]» un enlace."""
     # Obsidian sí cuenta las etiquetas y los enlaces de sus propios comentarios.

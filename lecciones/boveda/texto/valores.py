@@ -8,22 +8,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from lecciones.boveda.texto.formatos import MONTHS
 from lecciones.boveda.texto.palabras import fold, plain
 
 DAY = 24 * 60 * 60
-LOGSEQ_DAYS = "MMM do, yyyy"
-# No se piden a `calendar`, que los da en el idioma de la máquina.
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-_ENGLISH = "January February March April May June July August September October November December"
-_SPANISH = "enero febrero marzo abril mayo junio julio agosto setiembre octubre noviembre diciembre"
-_MONTHS = {"sept": 9, "septiembre": 9} | {
-    spelling: number
-    for names in (_ENGLISH.lower(), _SPANISH)
-    for number, name in enumerate(names.split(), 1)
-    for spelling in (name, name[:3])
-}
 _YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<day>\d\d?)(?:st|nd|rd|th|ro|[º°])?"
-_NAMED = rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})"
+_NAMED = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)})"
 _GAP = r"[-/._, ]{0,2}(?:del? |of )?"
 _MONTH = r"(?P<gap>[-/._ ])(?P<month>\d\d?)(?P=gap)"
 _DAYS = [
@@ -122,20 +112,10 @@ def day_in(text: str) -> str | None:
     return None
 
 
-def as_logseq_title(day: str, layout: str = LOGSEQ_DAYS) -> str:
-    """El nombre con que Logseq enlaza un día de su diario. Por defecto, «Jan 2nd, 2026»."""
-    when = date.fromisoformat(day)
-    month, weekday = _ENGLISH.split()[when.month - 1], _WEEKDAYS.split()[when.weekday()]
-    ending = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}.get(when.day, "th")
-    pieces = {"yyyy": day[:4], "MMMM": month, "MMM": month[:3], "MM": day[5:7], "M": when.month}
-    pieces |= {"dd": day[8:], "do": f"{when.day}{ending}", "d": when.day, "EEEE": weekday}
-    return re.sub(r"y+|M+|do|d+|E+", lambda code: str(pieces.get(code[0], weekday[:3])), layout)
-
-
 def _span(found: re.Match[str]) -> Span | None:
     written = {name: text for name, text in found.groupdict().items() if text and name != "gap"}
     half = written.pop("half", None)
-    parts = {name: _MONTHS.get(text) or int(text) for name, text in written.items()}
+    parts = {name: MONTHS.get(text) or int(text) for name, text in written.items()}
     if half:  # Las 12 a. m. son las 0, y las 12 p. m., las 12.
         parts["hour"] = parts["hour"] % 12 + (12 if half == "p" else 0)
     try:
