@@ -22,7 +22,7 @@ from lecciones.comun.instalacion import (
     under_uvx,
 )
 from lecciones.comun.servir_http import SettingsError, read_settings, read_token
-from lecciones.ordenes.clientes import (
+from lecciones.ordenes.config.entradas import (
     CLIENTS,
     DESKTOP_IMAGE_KIB,
     Entry,

@@ -278,7 +278,7 @@ def test_a_mistake_is_one_line_and_no_json(entry, capsys, argv, words):
     ("system", "folder"), [("win32", "%APPDATA%"), ("darwin", "Library"), ("linux", ".config")]
 )
 def test_the_destination_belongs_to_this_system(tmp_path, monkeypatch, system, folder):
-    monkeypatch.setattr("lecciones.ordenes.clientes.sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr("lecciones.ordenes.config.entradas.sys", SimpleNamespace(platform=system))
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
     assert folder in config.destination("claude-desktop")
     package = tmp_path / "Packages/Claude_abc123"
