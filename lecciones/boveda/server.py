@@ -1,6 +1,7 @@
 """Sirve una bóveda por MCP: junta sus herramientas y sus recursos, y lee la línea de órdenes."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -17,8 +18,9 @@ from lecciones.boveda.protocolo.herramienta_buscar import add_search
 from lecciones.boveda.protocolo.herramientas_leer import add_reading
 from lecciones.boveda.protocolo.herramientas_listar import add_listing
 from lecciones.boveda.protocolo.turnos import Worker
+from lecciones.comun.ajustes_http import SettingsError, read_settings, require_protection
 from lecciones.comun.argumentos import TolerantServer
-from lecciones.comun.consola import Launch, Parser, prepare_stdio
+from lecciones.comun.consola import Launch, Parser, exit_on, prepare_stdio
 from lecciones.comun.servir_http import serve_http
 
 # Lo que usan de aquí las lecciones que se apoyan en la bóveda. El resto está en fachada.py.
@@ -116,7 +118,7 @@ def add_options(parser: Parser) -> None:
         action="store_true",
         help="mira cada nota en cada llamada, también en Linux, en vez de usar inotify",
     )
-    parser.add_argument("--http", action="store_true", help="sirve por HTTP (lección 4)")
+    parser.add_argument("--http", action="store_true", help="sirve por HTTP, con token u OAuth")
 
 
 def build_parser() -> Parser:
@@ -135,6 +137,9 @@ def open_vault(args: argparse.Namespace) -> Vault:
 def check_arguments(args: argparse.Namespace) -> Launch:
     """Revisa los argumentos para `config`, sin arrancar nada."""
     open_vault(args)
+    if args.http:
+        with exit_on(SettingsError):
+            require_protection(read_settings(os.environ))
     notices = privadas.notices(args.carpeta, args.excluir, args.max_mib)
     return Launch(notices, http=args.http, extras=["pdf"] if args.adjuntos else [])
 

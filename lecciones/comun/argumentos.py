@@ -7,13 +7,14 @@ lo demás se le explica en español para que pueda corregirlo.
 
 import inspect
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
+from mcp.types import CallToolResult, InputRequiredResult, Tool
 from pydantic import ValidationError
 
 Schema = dict[str, Any]
@@ -37,7 +38,14 @@ LIMITS = {
     "maxItems": "longitud máxima",
     "pattern": "patrón",
 }
-NOTICE_FIELDS = ("avisos", "warnings")  # La lección 3 tiene sus campos en inglés.
+# Lo que algunos clientes añaden por su cuenta a cada llamada, como toolCallId o random_string. No
+# lo ha pedido el modelo, así que ignorarlo no cambia el sentido de la respuesta.
+ADDED_BY_CLIENTS = re.compile(
+    r"""[_$].*
+    | (tool_?)?(call|use|session|request|conversation|chat|thread|message|trace|run)_?id
+    | chat_?input | random_string | task_progress | wait_for_previous""",
+    re.IGNORECASE | re.VERBOSE,
+)
 REFUSED = "No se ha hecho nada: la persona no lo confirmó. No insistas si no te lo pide."
 MAX_ECHO = 200  # Los nombres inventados se repiten en la respuesta, pero no sin límite.
 
@@ -57,22 +65,20 @@ class TolerantServer(MCPServer):
             raise ToolError(f"No existe la herramienta {name[:MAX_ECHO]!r}. Las que hay: {real}.")
         tool = _plain_tool(tools[name])
         expected = tool.input_schema["properties"]
-        notices = _unknown_names(arguments, tool)
         # Lo que llega como null no se pasa, y así toma su valor por defecto.
+        sent = {key: value for key, value in arguments.items() if value is not None}
+        _refuse_unknown(sent, tool)
         given = {
             key: _repair(key, value, expected[key])
-            for key, value in arguments.items()
-            if key in expected and value is not None
+            for key, value in sent.items()
+            if key in expected
         }
         try:
-            result = await super().call_tool(name, given, context)
+            return await super().call_tool(name, given, context)
         except UnexpectedToolError:
             raise  # Es un fallo del servidor: el SDK lo anota y no enseña su texto.
         except ToolError as error:
-            raise ToolError(" ".join([_reason(error, name, expected), *notices])) from error
-        if notices and isinstance(result, CallToolResult):
-            _add_notices(result, notices, tool)
-        return result
+            raise ToolError(_reason(error, name, expected)) from error
 
 
 def _plain_tool(tool: Tool) -> Tool:
@@ -108,15 +114,17 @@ def _without_titles(schema: Schema) -> Schema:
     return plain
 
 
-def _unknown_names(arguments: dict[str, Any], tool: Tool) -> list[str]:
+def _refuse_unknown(arguments: dict[str, Any], tool: Tool) -> None:
+    """Ignorar tag="x" daría todas las notas, y el modelo creería que son las de esa etiqueta."""
     expected = tool.input_schema["properties"]
-    unknown = ", ".join(repr(key) for key in arguments if key not in expected)
+    extra = [key for key in arguments if key not in expected]
+    unknown = ", ".join(repr(key) for key in extra if not ADDED_BY_CLIENTS.fullmatch(key))
     if not unknown:
-        return []
+        return
     if len(unknown) > MAX_ECHO:
         unknown = unknown[:MAX_ECHO] + "…"
     real = f"Sus argumentos son: {', '.join(expected)}." if expected else "No lleva argumentos."
-    return [f"Se ha ignorado lo que no es un argumento de {tool.name}: {unknown}. {real}"]
+    raise ToolError(f"No se ha hecho nada, porque {tool.name} no admite {unknown}. {real}")
 
 
 def _repair(name: str, value: object, schema: Schema) -> object:
@@ -169,18 +177,6 @@ def _describe(schema: Schema) -> str:
     if "items" in schema:
         text += f" en la que cada elemento es {_describe(schema['items'])}"
     return text
-
-
-def _add_notices(result: CallToolResult, notices: list[str], tool: Tool) -> None:
-    """Los pone en el campo de avisos de la respuesta o, si no lo tiene, en un texto aparte."""
-    fields = (tool.output_schema or {}).get("properties", {})
-    field = next((name for name in NOTICE_FIELDS if name in fields), None)
-    reply = result.structured_content
-    if field and isinstance(reply, dict):
-        reply[field] = notices + reply.get(field, [])
-        result.content = [TextContent(type="text", text=_to_json(reply))]
-    else:
-        result.content += [TextContent(type="text", text=f"Aviso: {text}") for text in notices]
 
 
 def _to_json(value: object) -> str:

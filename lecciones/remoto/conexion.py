@@ -9,10 +9,10 @@ import httpx2
 from mcp import MCPError
 from mcp.client.oauth import BearerAuth, OAuthError
 
+from lecciones.comun.ajustes_http import SettingsError, read_token
 from lecciones.comun.consola import Parser, exit_on
 from lecciones.comun.demo import DemoError, run_demo
 from lecciones.comun.rechazos import REFUSALS
-from lecciones.comun.servir_http import SettingsError, read_token
 
 DEFAULT_URL = "http://127.0.0.1:8000/mcp"
 

@@ -56,7 +56,7 @@ task=$(rpc tools/call long_task '"name":"long_task","arguments":{"steps":2}')
 
 check "lista de herramientas" '"name":"fetch_url_title"' "$tools"
 check "add" '{"result":5}' "$(rpc tools/call add "$add")"
-check "now" '+08:00"' "$(rpc tools/call now '"name":"now","arguments":{}')"
+check "now" '-03:00"' "$(rpc tools/call now '"name":"now","arguments":{"tz_offset_hours":-3}')"
 check "progreso" '"Paso 2 de 2"' "$task"
 check "registro" '"notifications/message"' "$task"
 check "recurso" 'max_steps' "$(rpc resources/read config://app '"uri":"config://app"')"

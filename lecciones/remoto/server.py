@@ -24,10 +24,11 @@ from mcp.types import (
 from pydantic import Field
 
 from lecciones import __version__
+from lecciones.comun.ajustes_http import SettingsError, read_hosts
 from lecciones.comun.argumentos import TolerantServer
 from lecciones.comun.consola import Launch, Parser, exit_on
 from lecciones.comun.herramientas import READ_ONLY, as_tool_error
-from lecciones.comun.servir_http import SettingsError, read_hosts, serve_http
+from lecciones.comun.servir_http import serve_http
 from lecciones.remoto.descarga import FetchError, fetch_title
 from lecciones.remoto.direcciones import AddressError
 
@@ -36,6 +37,8 @@ MAX_STEPS = 100
 STEP_SECONDS = 0.1
 GREETING = "greeting://{name}"
 NAMES = ("Alba", "Alberto", "Álvaro", "Ana", "Beatriz", "Carlos", "Íñigo", "Lucía", "Mateo")
+
+Offset = Annotated[float | None, Field(description="Horas respecto a UTC, como -3.")]
 
 
 def add(
@@ -49,10 +52,11 @@ def add(
     return a + b
 
 
-def now(
-    tz_offset_hours: Annotated[float, Field(description="Horas respecto a UTC, como -3.")] = 8,
-) -> str:
-    """Da la fecha y la hora en ISO 8601, con un desfase de -12 a 14 horas respecto a UTC."""
+def now(tz_offset_hours: Offset = None) -> str:
+    """Da la fecha y la hora en ISO 8601. Usa la zona horaria de la máquina del servidor, salvo que
+    pidas un desfase de -12 a 14 horas respecto a UTC."""
+    if tz_offset_hours is None:
+        return datetime.now().astimezone().isoformat(timespec="seconds")
     if not -12 <= tz_offset_hours <= 14:
         raise ToolError("tz_offset_hours debe estar entre -12 y 14.")
     zone = timezone(timedelta(minutes=round(tz_offset_hours * 60)))
@@ -149,4 +153,4 @@ def main(argv: list[str]) -> None:
     build_parser().parse_args(argv)
     # ctx.info está obsoleto desde el protocolo 2026-07-28, pero funciona: la lección lo explica.
     warnings.filterwarnings("ignore", "The logging capability", MCPDeprecationWarning)
-    serve_http(create_server(fetch_hosts_or_exit()))
+    serve_http(create_server(fetch_hosts_or_exit()), has_secrets=False)

@@ -12,8 +12,9 @@ from mcp import Client
 from mcp.client.oauth import BearerAuth
 
 from apoyo.comun import REPO, run
+from lecciones.comun.ajustes_http import read_settings
 from lecciones.comun.servidor_temporal import free_port, listening
-from lecciones.comun.servir_http import create_runner, read_settings
+from lecciones.comun.servir_http import create_runner
 
 TOKEN = "token-de-las-pruebas"
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

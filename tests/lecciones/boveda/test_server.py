@@ -69,9 +69,10 @@ async def test_everything_over_stdio_and_nothing_written(tmp_path, write, mode):
         assert_plain_schemas(tools.tools)
         assert (await call(client, "listar_tareas", estado=None))["tareas"] == []
         assert len((await call(client, "leer_notas", nombres=["otra", name]))["notas"]) == 2
-        listing = await call(client, "listar_notas", donde="archivo.entrantes=0", etiquetas="x")
+        listing = await call(client, "listar_notas", donde="archivo.entrantes=0")
         assert [row["nombre"] for row in listing["notas"]] == [name]
-        assert "'etiquetas'" in listing["avisos"][0]
+        refused = await client.call_tool("listar_notas", {"tag": "x"})
+        assert refused.is_error and "etiqueta" in text_of(refused)
 
         resources = (await client.list_resources()).resources
         texts = {r.name: (await client.read_resource(r.uri)).contents[0].text for r in resources}

@@ -1,6 +1,5 @@
 """Los argumentos tal como los envía un modelo."""
 
-import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -114,27 +113,28 @@ async def test_a_wrong_argument_is_named_in_spanish(arguments, message):
 
 
 @both_eras
-async def test_an_unknown_argument_is_named_in_both_copies(mode):
-    result = await ask("buscar", {"consulta": "a", "etiquetas": "huerto"}, mode)
-    notice, own = result.structured_content["avisos"]
-    assert "'etiquetas'" in notice and "consulta, limite, orden, donde" in notice
-    assert own == "propio"
-    assert json.loads(text_of(result)) == result.structured_content
-
-
-async def test_a_reply_with_no_room_for_notices_gets_a_second_text():
-    result = await ask("doble", {"a": 2**60 + 1, "b" * 9000: 1})
-    assert result.structured_content == {"result": 2**61 + 2}
-    notice = result.content[1].text
-    assert notice.startswith("Aviso:") and notice.endswith("son: a.") and len(notice) < 400
+@pytest.mark.parametrize("name", ["tag", "etiquetas", "Consulta", "id", "noteId", "b" * 900])
+async def test_an_unknown_argument_is_refused_naming_the_real_ones(name, mode):
+    result = await ask("buscar", {"consulta": "a", name: "huerto"}, mode)
+    assert result.is_error
+    assert f"no admite '{name[:50]}" in text_of(result)
+    assert text_of(result).endswith("son: consulta, limite, orden, donde.")
+    assert len(text_of(result)) < 400
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"), [({}, "Falta el argumento consulta"), ({"consulta": "previsto"}, "tal")]
+    "extra",
+    [
+        {"toolCallId": "1"},
+        {"session_id": "1"},
+        {"_meta": {}},
+        {"random_string": "x"},
+        {"tag": None},
+    ],
 )
-async def test_an_error_names_the_unknown_argument_too(arguments, words):
-    text = text_of(await ask("buscar", {"query": "a"} | arguments))
-    assert words in text and "'query'" in text
+async def test_what_a_client_adds_by_itself_is_ignored(extra):
+    result = await ask("doble", {"a": 2**60 + 1} | extra)
+    assert result.structured_content == {"result": 2**61 + 2}
 
 
 async def test_a_crash_stays_on_the_server_and_an_unknown_tool_lists_the_real_ones():

@@ -5,13 +5,14 @@ import socket
 
 import httpx2
 import pytest
-from apoyo.comun import both_eras
+from apoyo.comun import assert_one_line_error, both_eras, run_cli
 from apoyo.remoto import LIST_TOOLS, TOKEN, connect, serving, url_of
 from mcp.server import MCPServer
 from starlette.responses import Response
 
+from lecciones.comun.ajustes_http import SettingsError, read_settings
 from lecciones.comun.servidor_temporal import free_port
-from lecciones.comun.servir_http import SettingsError, create_app, listen, read_settings, serve_http
+from lecciones.comun.servir_http import create_app, listen, serve_http
 from lecciones.remoto.server import create_server
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -76,12 +77,25 @@ def test_a_bad_variable_is_named_in_one_line(variable, value):
     assert TOKEN not in str(caught.value)
 
 
+@pytest.mark.parametrize("exposed", [{"MCP_HOST": "0.0.0.0"}, {"MCP_PUBLIC_HOSTS": "a.example"}])
+def test_an_exposed_server_refuses_a_token_that_can_be_guessed(exposed):
+    with pytest.raises(SettingsError, match="demasiado corto"):
+        read_settings(exposed | {"MCP_TOKEN": "a" * 15})
+    assert read_settings(exposed | {"MCP_TOKEN": "a" * 16}).token
+
+
+@pytest.mark.parametrize("command", ["boveda", "mapa", "completo"])
+def test_notes_are_not_served_without_a_token_even_on_loopback(command, tmp_path):
+    result = run_cli(command, tmp_path, "--http", env={"MCP_PORT": str(free_port())})
+    assert_one_line_error(result, "secrets.token_urlsafe")
+
+
 def test_a_busy_port_is_a_one_line_error(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         monkeypatch.setenv("MCP_HOST", "127.0.0.1")
         monkeypatch.setenv("MCP_PORT", str(busy.getsockname()[1]))
         with pytest.raises(SystemExit, match=r"\A.*el puerto está ocupado.*\Z"):
-            serve_http(create_server())
+            serve_http(create_server(), has_secrets=False)
 
 
 def test_replies_are_not_held_back_by_nagle():

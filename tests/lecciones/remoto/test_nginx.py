@@ -10,7 +10,10 @@ from contextlib import ExitStack
 
 import httpx2
 import pytest
-from apoyo.comun import both_eras
+from apoyo.aprendiz import free_port, wait_for_port
+from apoyo.comun import REPO, both_eras, copy_lesson_1
+from apoyo.lanzador import start
+from apoyo.paginas import PAGES, blocks, write_block
 from apoyo.remoto import LIST_TOOLS, TOKEN, certificate_or_skip, connect, nginx, serving, url_of
 from mcp.server.mcpserver import Context
 
@@ -117,7 +120,7 @@ def test_nginx_limits_the_requests_of_one_address(direct, tmp_path):
 @pytest.mark.anyio
 async def test_a_large_request_crosses_nginx(proxied):
     async with connect(url_of(proxied), "auto") as client:
-        assert await call(client, "add", a=1, b=2, relleno="x" * 2_000_000) == {"result": 3}
+        assert await call(client, "add", a=1, b=2, _relleno="x" * 2_000_000) == {"result": 3}
 
 
 @needs_nginx
@@ -174,3 +177,25 @@ async def test_calls_go_on_when_one_process_stops(direct, tmp_path):
                 leaving.close()
                 for client in (new, old):
                     assert await who_answers(client) == {"uno"}
+
+
+@needs_nginx
+@pytest.mark.parametrize("public_name", [False, True])
+def test_the_learners_server_works_behind_it(tmp_path, public_name):
+    folder = copy_lesson_1(tmp_path / "mis-notas")
+    shutil.copy(REPO / "lecciones/remoto/minimo.py", folder / "mi_remoto.py")
+    if public_name:
+        section = PAGES["docs/04-remoto.md"].split("## Dale un nombre público")[1]
+        for block in blocks(section, "cambio"):
+            write_block(block, folder)
+    behind = free_port()
+    env = {"MCP_PORT": str(behind), "MCP_TOKEN": TOKEN, "MCP_PUBLIC_HOSTS": NAME}
+    headers = {"Authorization": f"Bearer {TOKEN}", "Accept": "application/json, text/event-stream"}
+    with start([sys.executable, "mi_remoto.py"], cwd=folder, env=env) as program:
+        wait_for_port(program, behind)
+        with nginx(tmp_path, behind, behind) as port, httpx2.Client(trust_env=False) as http:
+            statuses = [
+                http.post(url_of(port), json=LIST_TOOLS, headers=headers | host).status_code
+                for host in ({}, {"Host": NAME}, {"Host": "otro.example"})
+            ]
+    assert statuses == [200, 200 if public_name else 421, 421]

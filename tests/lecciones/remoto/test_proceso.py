@@ -15,8 +15,8 @@ from apoyo.lanzador import start
 from apoyo.remoto import LIST_TOOLS, TOKEN, connect, url_of
 from mcp import MCPError
 
+from lecciones.comun.ajustes_http import read_settings
 from lecciones.comun.curso import IMPORT_ENV
-from lecciones.comun.servir_http import read_settings
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 IMPATIENT_SERVER = """

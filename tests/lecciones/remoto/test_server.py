@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -52,12 +53,11 @@ async def test_the_tools_answer(url, mode):
         }
         for a, b, total in [(2, 3, 5), (0.5, -2, -1.5), (2**70, 1, 2**70 + 1)]:
             assert await call(client, "add", a=a, b=b) == {"result": total}
-        for arguments, hours in [({}, 8), *[({"tz_offset_hours": h}, h) for h in (0, -12, 5.75)]]:
+        for arguments, hours in [({"tz_offset_hours": h}, h) for h in (0, -12, 5.75)]:
             before = datetime.now(UTC).replace(microsecond=0)
             moment = datetime.fromisoformat((await call(client, "now", **arguments))["result"])
             assert moment.utcoffset() == timedelta(hours=hours)
             assert before <= moment <= datetime.now(UTC)
-        assert (await call(client, "now", tz_offset_hours=None))["result"].endswith("+08:00")
         assert_plain_schemas(tools)
         with own_page() as port:
             title = await call(client, "fetch_url_title", url=f"http://127.0.0.1:{port}/")
@@ -191,3 +191,13 @@ def test_every_check_of_the_curl_script_can_fail(url, closed_url):
     assert_one_line_error(result, "Comprobaciones que fallan: 12.")
     assert_one_line_error(curl_test(url, token="otro"), "MCP_TOKEN")
     assert_one_line_error(curl_test(closed_url), "Arranca el servidor")
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="aquí no se puede cambiar de zona horaria")
+def test_now_is_in_the_zone_of_the_machine(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "<-04>4")
+        time.tzset()
+        moment = server.now()
+    time.tzset()
+    assert moment.endswith("-04:00")
