@@ -27,7 +27,7 @@ def as_tool_error() -> Iterator[None]:
 
 def create_server(root: str | Path = NOTAS) -> MCPServer:
     store = NotesStore(root)
-    server = MCPServer("notas", version="1.2.0", log_level="WARNING")
+    server = MCPServer("notas", version="2.0.0", log_level="WARNING")
 
     @server.tool(annotations=READ_ONLY)
     def listar_notas() -> list[str]:

@@ -14,6 +14,9 @@ from lecciones.comun.curso import LESSON_1, LESSONS, SERVED
 HELP = """\
 Uso: python -m lecciones ORDEN [argumentos]
 
+  completo CARPETA                 tus notas y su mapa; --modelo añade significado, y --bandeja,
+                                   escritura
+
   boveda CARPETA                   lección 2: sirve tus notas reales
   local [--config ARCHIVO]         lección 3: herramientas que activa un archivo de ajustes
   remoto                           lección 4: un servidor por Streamable HTTP
@@ -28,12 +31,13 @@ Uso: python -m lecciones ORDEN [argumentos]
 
   demo LECCION [argumentos]        ejecuta la demo de una lección (la 1 se llama notas)
   backend [--puerto N]             arranca el backend de ejemplo de la lección 5
-  config CLIENTE SERVIDOR [argumentos] [--nombre NOMBRE]
-                                   escribe el JSON que conecta tu cliente MCP
+  config CLIENTE SERVIDOR [argumentos] [--nombre NOMBRE] [--instalar]
+                                   da la configuración que conecta tu cliente MCP, o la instala
   comprobar CARPETA [--leccion N]  revisa tu propio trabajo, paso a paso
   revisar SERVIDOR                 dice si un servidor cualquiera funcionará en tu asistente
-  paquete [ARCHIVO]                escribe la bóveda como un .mcpb, que se instala con un clic
-  privadas CARPETA                 te muestra qué notas oculta la bóveda, y de cuáles duda
+  revisar CLIENTE                  revisa la configuración de ese cliente, o un .json o .toml
+  paquete [ARCHIVO]                escribe completo como un .mcpb, que se instala con un clic
+  privadas CARPETA                 te muestra qué notas oculta la bóveda, y por qué
   aprobar --politica ARCHIVO REPO RAMA
                                    dice si una rama verificada se puede fusionar
 
@@ -54,6 +58,7 @@ COMMANDS = {
 
 
 def run(module_name: str, argv: list[str]) -> None:
+    """Importa un módulo y llama a su main."""
     # El SDK crea muchos objetos que duran hasta el final. Si el recolector de basura no los
     # repasa, arrancar y salir cuesta un tercio menos.
     gc.disable()
@@ -67,6 +72,7 @@ def run(module_name: str, argv: list[str]) -> None:
 
 
 def dispatch(argv: list[str]) -> None:
+    """Elige la orden por la primera palabra."""
     match argv:
         case [] | ["-h" | "--help"] | ["demo", "-h" | "--help"]:
             print(HELP.replace("python -m lecciones", program_name()))
@@ -87,6 +93,7 @@ def dispatch(argv: list[str]) -> None:
 
 
 def main() -> None:
+    """El punto de entrada. Convierte en una línea los fallos que no son de ninguna orden."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # En cp1252 no cabe un emoji.
     try:

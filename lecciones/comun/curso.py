@@ -19,7 +19,8 @@ LESSONS = (
 )
 # Las que dejan un servidor terminado, en su server.py. El agente es un cliente, en `propio` el
 # servidor es el tuyo, y `acceso` protege a los demás.
-SERVED = tuple(lesson for lesson in LESSONS if lesson not in ("agente", "propio", "acceso"))
+_FINISHED = [lesson for lesson in LESSONS if lesson not in ("agente", "propio", "acceso")]
+SERVED = (*_FINISHED, "completo")  # Este no es una lección: junta cuatro.
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Al instalar, la lección 1 pasa de la raíz del repositorio al paquete (mira pyproject.toml).

@@ -1,4 +1,4 @@
-"""Escribe el paquete: un zip con el manifiesto, el código de la bóveda y sus dependencias."""
+"""Escribe el paquete: un zip con el manifiesto, el código de `completo` y sus dependencias."""
 
 import io
 import json
@@ -11,26 +11,19 @@ import notas_core
 from lecciones import __version__
 from lecciones.comun.consola import Parser
 from lecciones.comun.curso import LESSON_1, PACKAGE
+from lecciones.ordenes.clientes import DESKTOP_IMAGE_KIB
 
 HERE = Path(__file__).parent
-# Los archivos comunes que usa la bóveda.
-SHARED = (
-    "__init__.py",
-    "comun/__init__.py",
-    "comun/argumentos.py",
-    "comun/consola.py",
-    "comun/curso.py",
-    "comun/herramientas.py",
-    "comun/instalacion.py",
-    "comun/servir_http.py",
-    "ordenes/__init__.py",
-    "ordenes/clientes.py",
-)
-ONLY_FOR_THE_LESSON = ("minimo.py", "cliente_demo.py")
+# Las carpetas de lecciones/ que usa `completo`, y lo que sobra de ellas.
+FOLDERS = ("completo", "boveda", "bandeja", "significado", "mapa", "comun")
+ONLY_FOR_THE_LESSONS = ("minimo.py", "cliente_demo.py", "demo.py", "simulado.py", "ejemplo")
+SUFFIXES = (".py", ".html", ".css", ".js")
 
 
 def manifest() -> str:
+    """El manifiesto, con los valores que ya están escritos en el código."""
     fields = json.loads((HERE / "manifest.json").read_text(encoding="utf-8"))
+    fields["server"]["mcp_config"]["args"].append(f"--max-imagen-kib={DESKTOP_IMAGE_KIB}")
     return json.dumps(fields | {"version": __version__}, indent=2)
 
 
@@ -42,7 +35,7 @@ def pyproject() -> str:
         "[project]\n"
         'name = "mcp-notas"\n'
         f'version = "{__version__}"\n'
-        'requires-python = ">=3.11,<3.15"\n'
+        'requires-python = ">=3.11,<3.16"\n'
         f"dependencies = {json.dumps(dependencies, indent=4)}\n"
     )
 
@@ -55,15 +48,18 @@ def contents() -> dict[str, bytes]:
         "LICENSE": (LESSON_1 / "LICENSE").read_bytes(),
         "entrada.py": (HERE / "entrada.py").read_bytes(),
         "notas_core.py": Path(notas_core.__file__).read_bytes(),
+        "lecciones/__init__.py": (PACKAGE / "__init__.py").read_bytes(),
     }
-    shared = [PACKAGE / name for name in SHARED]
-    for path in shared + sorted((PACKAGE / "boveda").rglob("*.py")):
-        if path.name not in ONLY_FOR_THE_LESSON:
-            files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
+    for folder in FOLDERS:
+        for path in sorted((PACKAGE / folder).rglob("*")):
+            name = path.relative_to(PACKAGE.parent)
+            if path.suffix in SUFFIXES and set(name.parts).isdisjoint(ONLY_FOR_THE_LESSONS):
+                files[name.as_posix()] = path.read_bytes()
     return files
 
 
 def bundle() -> bytes:
+    """El zip entero, en memoria: si algo falla, no queda un archivo a medias."""
     memory = io.BytesIO()
     with zipfile.ZipFile(memory, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in contents().items():
@@ -72,7 +68,8 @@ def bundle() -> bytes:
 
 
 def main(argv: list[str]) -> None:
-    parser = Parser("paquete", "Escribe la bóveda como un .mcpb, que se instala con un clic.")
+    """La orden paquete."""
+    parser = Parser("paquete", "Escribe completo como un .mcpb, que se instala con un clic.")
     parser.add_argument(
         "archivo",
         metavar="ARCHIVO",
@@ -90,4 +87,4 @@ def main(argv: list[str]) -> None:
     except OSError as error:
         sys.exit(f"No se pudo escribir {file} ({error.strerror}). Elige otro sitio.")
     print(f"Escrito {file.absolute()}")
-    print("Oculta antes tus notas privadas. Luego ábrelo con Claude Desktop y elige su carpeta.")
+    print("Ábrelo con Claude Desktop y elige la carpeta de tus notas.")
