@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import ipaddress
 import json
 import math
 import os
@@ -12,6 +11,8 @@ from typing import Any
 
 import anyio
 import httpx2
+
+from lecciones.comun.peticiones import UrlError, hide, is_loopback, parse_url, read_capped
 
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
 KEY_VARIABLE = "MODELO_CLAVE"
@@ -37,8 +38,11 @@ class Model:
     """Un modelo y el servidor que lo ofrece. Crearlo no abre ninguna conexión."""
 
     def __init__(self, name: str, url: str = OLLAMA_URL, key: str = "") -> None:
-        address = _parse_url(url)
-        self.is_local = _is_loopback(address.host)
+        try:
+            address = parse_url(url, example=OLLAMA_URL, secret_variable=KEY_VARIABLE)
+        except UrlError as error:
+            raise ModelError(str(error)) from None
+        self.is_local = is_loopback(address.host)
         if not self.is_local and address.scheme != "https":
             raise ModelError("Tus notas viajarían sin cifrar a otra máquina. Usa una URL https.")
         if not name.strip() or not name.isprintable():
@@ -106,9 +110,7 @@ class Model:
             ) from None
 
     def _explain(self, status: int, reply: Any) -> str:
-        reason = _reason(reply)
-        if self._key:  # Hay servidores que repiten en un error las cabeceras que reciben.
-            reason = reason.replace(self._key, "[clave oculta]")
+        reason = hide(_reason(reply), self._key, "[clave oculta]")
         said = f"(HTTP {status}): {one_line(reason, MAX_REASON) or 'mira su registro.'}"
         if 300 <= status < 400:
             return f"El servidor redirige a otra dirección (HTTP {status}). {self._url_advice}"
@@ -140,34 +142,11 @@ def one_line(text: str, limit: int) -> str:
     return line + "…" if len(text) > limit else line
 
 
-def _parse_url(url: str) -> httpx2.URL:
-    # Ningún mensaje repite una URL rechazada, que podría llevar una contraseña.
-    try:
-        address = httpx2.URL(url)
-        valid = address.scheme in ("http", "https") and bool(address.host)
-    except (httpx2.InvalidURL, UnicodeError):
-        valid = False
-    if not valid or " " in url or not (address.port is None or 0 < address.port < 65536):
-        raise ModelError(f"La URL no es válida. Escríbela así: {OLLAMA_URL}")
-    if address.userinfo or "?" in url or "#" in url:
-        raise ModelError(f"La URL no admite usuario, «?» ni «#». Una clave va en {KEY_VARIABLE}.")
-    return address
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 async def _read(response: httpx2.Response) -> Any:
     """El JSON de la respuesta o, si no lo es, su texto."""
-    data = bytearray()
-    async for chunk in response.aiter_bytes():
-        data += chunk
-        if len(data) > MAX_MIB * 2**20:
-            raise ModelError(f"La respuesta del modelo pasa de {MAX_MIB} MiB. Revisa --url.")
+    data = await read_capped(response, MAX_MIB * 2**20)
+    if data is None:
+        raise ModelError(f"La respuesta del modelo pasa de {MAX_MIB} MiB. Revisa --url.")
     try:
         return json.loads(data)
     except (ValueError, RecursionError):
