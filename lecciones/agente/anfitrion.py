@@ -18,7 +18,9 @@ from lecciones.comun.demo import text_of
 from lecciones.comun.modelos import Model, ModelError, one_line
 
 SYSTEM = "Responde en el idioma de la persona, solo con lo que digan sus notas. Si no está, dilo."
-ESSENTIAL = ("buscar_notas", "leer_nota")
+SEARCH = "buscar_notas"
+ESSENTIAL = (SEARCH, "leer_nota")
+MAX_QUERY = 500
 MAX_QUESTION = 1000
 MIN_RESULT_TOKENS = 100
 REMINDER = "\n\nLa pregunta de la persona es: "
@@ -28,11 +30,14 @@ ARGUMENTS = TypeAdapter(Json)  # Al contrario que json.loads, rechaza medio emoj
 
 
 def report(text: str) -> None:
+    """Cuenta por stderr lo que pasa, porque stdout es solo para la respuesta."""
     print(one_line(text, 300), file=sys.stderr)
 
 
 @dataclass
 class Host:
+    """Una charla entre la persona y un modelo que puede usar las herramientas de un servidor."""
+
     client: Client
     model: Model
     context: int = 4096
@@ -41,9 +46,10 @@ class Host:
     tools: list[Json] = field(default_factory=list)
     history: list[Json] = field(default_factory=list)
     temperature: float | None = 0.3  # Si no se envía, Ollama usa 1, y el modelo inventa más.
-    resends_thoughts: bool = False  # Hay API de pago que exigen su reasoning_content de vuelta.
+    _has_looked: bool = False  # Si alguna herramienta ha respondido en la pregunta actual.
 
     async def load_tools(self) -> None:
+        """Pide las herramientas al servidor, y las describe como las espera el modelo."""
         for tool in (await self.client.list_tools()).tools:
             about = {"name": tool.name, "description": tool.description or ""}
             function = {**about, "parameters": tool.input_schema}
@@ -53,6 +59,7 @@ class Host:
             report(f"Aviso: con --contexto {self.context} solo caben {' y '.join(ESSENTIAL)}.")
 
     async def answer(self, question: str) -> str:
+        """La respuesta del modelo, después de todas las llamadas que necesite."""
         if not question.strip() or len(question) > MAX_QUESTION:
             raise ModelError(f"Escribe una pregunta de 1 a {MAX_QUESTION} caracteres.")
         while estimate(self.history) > self.context // 4:
@@ -61,6 +68,7 @@ class Host:
         today = f"Hoy es {WEEKDAYS[date.today().weekday()]}, {date.today()}."
         system = {"role": "system", "content": f"{SYSTEM} {today} {self.client.instructions or ''}"}
         asked = {"role": "user", "content": question}
+        self._has_looked = False
         with anyio.move_on_after(self.seconds):
             text = await self._converse([system, *self.history, asked], question)
             self.history += [asked, {"role": "assistant", "content": text}]
@@ -73,12 +81,16 @@ class Host:
         budget.added += estimate([tools, messages])
         if budget.room() < MIN_RESULT_TOKENS:
             raise ModelError(f"La pregunta no cabe junto a las herramientas. {MORE_CONTEXT}")
+        may_search = SEARCH in self._names()
         for round_number in itertools.count(1):
             message = await self._ask_model(messages, tools, budget)
+            if may_search and tools and not message.tool_calls and not self._has_looked:
+                report("Aviso: el modelo respondió sin mirar tus notas, así que se buscan por él.")
+                message = _search_for(question)
+                may_search = False  # Si también falla esta búsqueda, repetirla no sirve.
             if not message.tool_calls or not tools:
                 break
-            omitted = None if self.resends_thoughts else {"reasoning_content"}
-            budget.added += estimate([message.model_dump(exclude=omitted), question])
+            budget.added += estimate([message.model_dump(), question])
             results = []
             for call in message.tool_calls:
                 text = await self._run(call.function, budget.room())
@@ -91,10 +103,15 @@ class Host:
                 tools = []
             # Lo último que quita Ollama es el final del último mensaje: ahí se repite la pregunta.
             results[-1]["content"] += REMINDER + question
-            messages += [message.model_dump(exclude=omitted), *results]
+            messages += [message.model_dump(), *results]
         if message.tool_calls or not (message.content or message.refusal):
             raise ModelError("El modelo no llegó a responder. Pregunta de otra forma o usa otro.")
+        if SEARCH in self._names() and not self._has_looked:
+            raise ModelError("El modelo no pudo mirar tus notas, así que su respuesta no vale.")
         return message.content or message.refusal
+
+    def _names(self) -> list[str]:
+        return [tool["function"]["name"] for tool in self.tools]
 
     async def _ask_model(self, messages: list[Json], tools: list[Json], budget: Budget) -> Message:
         try:
@@ -105,7 +122,8 @@ class Host:
             report("Aviso: el modelo no admite esa temperatura, así que usará la suya.")
             self.temperature = None
             return await self._ask_model(messages, tools, budget)
-        choice, message = reply.choices[0], reply.choices[0].message
+        choice = reply.choices[0]
+        message = choice.message
         fitted = budget.settle(reply.usage.prompt_tokens, reply.usage.total_tokens)
         if not fitted or choice.finish_reason == "length":
             report(f"Aviso: parece que no cupo todo; desconfía de la respuesta. {MORE_CONTEXT}")
@@ -120,7 +138,7 @@ class Host:
         report(f"> {function.name} {written}")
         # Ollama rechaza una conversación entera si lleva unos argumentos rotos.
         function.arguments = "{}"
-        names = [tool["function"]["name"] for tool in self.tools]
+        names = self._names()
         try:
             arguments = ARGUMENTS.validate_json(written)
         except ValidationError:
@@ -139,6 +157,7 @@ class Host:
         whole = text_of(result)
         if result.is_error:
             return failure(whole)
+        self._has_looked = True
         text = cut(whole, room)
         if len(text) < len(whole):
             report(f"Aviso: solo caben {len(text)} de los {len(whole)} caracteres del resultado.")
@@ -146,7 +165,14 @@ class Host:
         return text or "(Sin resultados.)"
 
 
+def _search_for(question: str) -> Message:
+    """La llamada que debió hacer el modelo. Sin ella, su «según tus notas» sería inventado."""
+    function = Function(name=SEARCH, arguments={"consulta": question[:MAX_QUERY]})
+    return Message(tool_calls=[Call(function=function)])
+
+
 def failure(reason: str) -> str:
+    """Muestra un fallo a la persona, y da el texto que se lo explica al modelo."""
     text = f"Error: {one_line(reason, 600)}"
     report(text)
     return text

@@ -39,10 +39,11 @@ class Call(Lenient, extra="allow"):  # Hay API que añaden campos y exigen recib
 
 
 class Message(Lenient, extra="allow"):
+    """Conserva los campos que no conoce, como reasoning: el modelo sigue desde lo que pensó."""
+
     role: str = "assistant"
     content: str = ""
     refusal: str = Field(default="", exclude=True)
-    reasoning: Any = Field(default=None, exclude=True)  # Reenviar lo que pensó ocuparía contexto.
     tool_calls: list[Call] = []
 
     @field_validator("content", mode="before")

@@ -6,10 +6,12 @@ BYTES_PER_TOKEN = 3  # Una estimación prudente: cada modelo parte el texto a su
 
 
 def estimate(value: object) -> int:
+    """Cuántos tokens ocupa, más o menos, algo que se envía como JSON."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // BYTES_PER_TOKEN
 
 
 def cut(text: str, tokens: int) -> str:
+    """El principio de un texto, hasta donde cabe en esos tokens."""
     return text.encode(errors="replace")[: tokens * BYTES_PER_TOKEN].decode(errors="ignore")
 
 
@@ -32,5 +34,6 @@ class Budget:
             return True
         # Ollama quita en silencio lo que no cabe. Se nota en que lee mucho menos de lo enviado.
         at_least = self.counted + self.added // 4
-        self.counted, self.added = read, 0
+        self.counted = read
+        self.added = 0
         return read >= at_least and total <= self.size

@@ -19,6 +19,7 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 async def ask(host: Host, question: str) -> bool:
+    """Escribe la respuesta o el error, y dice si hubo respuesta."""
     try:
         print(CONTROL.sub("", await host.answer(question)), flush=True)
     except ModelError as error:
@@ -28,6 +29,7 @@ async def ask(host: Host, question: str) -> bool:
 
 
 async def chat(host: Host) -> bool:
+    """Lee preguntas hasta que la persona sale, y dice si todas tuvieron respuesta."""
     print("Escribe una pregunta y pulsa Intro. Para terminar, escribe: salir", file=sys.stderr)
     all_answered = True
     while True:
@@ -40,13 +42,15 @@ async def chat(host: Host) -> bool:
 
 
 async def run(args: argparse.Namespace, model: Model) -> bool:
+    """Arranca la bóveda, y hace la pregunta o abre la charla."""
     options = [f"--excluir={pattern}" for pattern in args.excluir]
-    answered, started = False, False
+    started = False
+    answered = False
     try:
         async with Client(stdio_server("boveda", *options, "--", args.carpeta)) as client:
             started = True
             host = Host(client, model, args.contexto, args.rondas, args.espera)
-            host.temperature, host.resends_thoughts = args.temperatura, not model.is_local
+            host.temperature = args.temperatura
             await host.load_tools()
             answered = await (chat(host) if args.pregunta is None else ask(host, args.pregunta))
     except* MCPError:

@@ -15,7 +15,7 @@ from notas_core import NotesError
 NAME = "completo"
 # Las opciones que solo tienen sentido junto a otra.
 DEPENDENTS = {
-    "modelo": ("url", "cache", "prefijo_consulta", "prefijo_pasaje"),
+    "modelo": ("url", "permitir_nube", "cache", "prefijo_consulta", "prefijo_pasaje"),
     "bandeja": ("sin_confirmar",),
 }
 NO_WRITING_OVER_HTTP = (

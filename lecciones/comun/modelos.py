@@ -37,7 +37,9 @@ class ModelError(Exception):
 class Model:
     """Un modelo y el servidor que lo ofrece. Crearlo no abre ninguna conexión."""
 
-    def __init__(self, name: str, url: str = OLLAMA_URL, key: str = "") -> None:
+    def __init__(
+        self, name: str, url: str = OLLAMA_URL, key: str = "", may_forward: bool = False
+    ) -> None:
         try:
             address = parse_url(url, example=OLLAMA_URL, secret_variable=KEY_VARIABLE)
         except UrlError as error:
@@ -49,10 +51,16 @@ class Model:
             raise ModelError("Pon en --modelo el nombre de un modelo. Míralos con: ollama list")
         if not re.fullmatch(r"[!-~]*", key):  # Lo demás no llega intacto en una cabecera.
             raise ModelError(f"{KEY_VARIABLE} solo admite caracteres ASCII visibles, sin espacios.")
+        # Ollama reenvía a su nube lo que se le pide a un modelo como «gpt-oss:120b-cloud».
+        if self.is_local and not may_forward and name.lower().endswith((":cloud", "-cloud")):
+            raise ModelError(_forwarded(name, "su nube"))
         self.name = name
         self.url = str(address).rstrip("/")
-        self.query_prefix = self.passage_prefix = ""  # Los piden algunos modelos de vectores.
+        self.query_prefix = ""  # Estos dos los piden algunos modelos de vectores.
+        self.passage_prefix = ""
         self._key = key
+        # Quien escribe la URL de otra máquina ya ha elegido adónde van sus notas.
+        self._is_cleared = may_forward or not self.is_local
         self._url_advice = f"Revisa --url, que suele terminar en /v1: ahora es {self.url}"
 
     async def post(self, path: str, body: dict[str, Any], seconds: float) -> dict[str, Any]:
@@ -61,6 +69,8 @@ class Model:
         content = json.dumps({"model": self.name, **body})
         try:
             with anyio.fail_after(seconds):
+                if not self._is_cleared:
+                    await self._refuse_if_forwarded()
                 response, reply = await self._send(f"{self.url}/{path}", content)
         except TimeoutError:
             raise ModelError(f"El modelo no respondió en {seconds:g} s.") from None
@@ -78,7 +88,18 @@ class Model:
             raise ModelError(self._explain(response.status_code, reply), response.status_code)
         if not reply or not isinstance(reply, dict):
             raise ModelError(f"La respuesta no es la de una API de modelos. {self._url_advice}")
+        self._is_cleared = True  # El modelo existe, y se acaba de ver que no se reenvía.
         return reply
+
+    async def _refuse_if_forwarded(self) -> None:
+        """Un modelo de Ollama puede vivir en otra máquina, se llame como se llame."""
+        url = f"{self.url.removesuffix('/v1')}/api/show"
+        response, reply = await self._send(url, json.dumps({"model": self.name}))
+        # Un servidor que no es Ollama no conoce esa ruta. Si está fallando, no se sabe qué es.
+        if response.status_code in (500, *TRY_LATER):
+            raise ModelError(self._explain(response.status_code, reply), response.status_code)
+        if isinstance(reply, dict) and (host := reply.get("remote_host")):
+            raise ModelError(_forwarded(self.name, one_line(str(host), MAX_REASON)))
 
     async def _send(self, url: str, text: str) -> tuple[httpx2.Response, Any]:
         """Tras un fallo pasajero, espera y lo repite."""
@@ -126,6 +147,13 @@ class Model:
         return f"El servidor del modelo dio un error {said}"
 
 
+def _forwarded(name: str, place: str) -> str:
+    return (
+        f"Ollama reenvía el modelo «{name}» a {place}, así que tus notas saldrían de esta máquina. "
+        "No se ha enviado ninguna. Elige otro modelo o, si estás de acuerdo, añade --permitir-nube."
+    )
+
+
 def _reason(reply: Any) -> str:
     """El motivo de un error, que cada servidor guarda en un sitio. De una página HTML, nada."""
     while reply and isinstance(reply, list | dict):
@@ -163,15 +191,19 @@ def add_model_options(parser: argparse.ArgumentParser, required: bool = True) ->
         help=f"una API compatible con OpenAI; por omisión, la de Ollama: {OLLAMA_URL}. "
         f"Si pide una clave, ponla en la variable {KEY_VARIABLE}",
     )
+    parser.add_argument(
+        "--permitir-nube",
+        action="store_true",
+        help="admite un modelo que Ollama reenvía a otra máquina, con el texto de tus notas",
+    )
 
 
 def open_model(args: argparse.Namespace) -> Model:
     """El modelo que piden las opciones. Avisa por stderr si las notas van a salir de aquí."""
     # La clave no es una opción porque los argumentos se ven en la lista de procesos.
-    model = Model(args.modelo, args.url, os.environ.get(KEY_VARIABLE, "").strip())
-    # Ollama reenvía a su nube lo que se le pide a un modelo como «gpt-oss:120b-cloud».
-    in_cloud = model.name.lower().endswith((":cloud", "-cloud"))
-    if in_cloud or not model.is_local:
-        place = "la nube de Ollama" if model.is_local else model.url
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    model = Model(args.modelo, args.url, key, args.permitir_nube)
+    if args.permitir_nube or not model.is_local:
+        place = "donde Ollama lo reenvíe" if model.is_local else model.url
         print(f"Aviso: el texto de tus notas saldrá de esta máquina hacia {place}", file=sys.stderr)
     return model

@@ -6,16 +6,27 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path, PurePath, PureWindowsPath
 
-from lecciones.local.busqueda import MORE_RESULTS, Found, SearchError
+from lecciones.local.busqueda import (
+    MORE_RESULTS,
+    TOOL_FOLDERS,
+    Found,
+    SearchError,
+    best,
+    fold,
+    match,
+)
 
 MAX_SECONDS = 10
+MAX_CANDIDATES = 1000
+# Deja fuera las carpetas de los programas. En una consulta, «!» significa «que no tenga».
+OWN_FOLDERS = " ".join(['!"\\."', *(f'!"\\{name}\\"' for name in TOOL_FOLDERS)])
 # es.exe guarda las preferencias de su dueño en es.ini. Estas opciones anulan las que cambiarían
 # la respuesta, y existen desde la versión 1.1.0.29: una opción desconocida sería un error.
 OPTIONS = (
     "-cp 65001",  # UTF-8. Si no, responde en la página de códigos de la consola.
     "-txt -no-header -double-quote",  # Solo las rutas completas, cada una entre comillas.
     "-no-highlight -no-pause",  # Sin asteriscos alrededor de lo encontrado, y sin esperar teclas.
-    "-no-case -no-diacritics -no-whole-word -no-p -offset 0",
+    "-no-case -no-diacritics -no-whole-word -offset 0",
     "-timeout 3000",  # Espera a que el índice cargue: antes de eso no encontraría nada.
 )
 UNAVAILABLE = "EVERYTHING_UNAVAILABLE"
@@ -26,9 +37,15 @@ NO_ANSWER = (
     "Everything está cerrado o aún carga su índice. Ábrelo. Si ya está abierto, revisa "
     'everything.instance: la versión 1.5 alfa solo responde con "1.5a".'
 )
+EMPTY_INDEX = (
+    "El índice de Everything está vacío o aún se está cargando. Repite la búsqueda en un momento. "
+    "Desde la versión 1.1.0.33, es.exe espera él solo a que termine."
+)
 
 
 class Everything:
+    """Busca en el índice de Everything, dentro de las raíces si hay alguna."""
+
     name = "everything"
 
     def __init__(self, program: Path | None, roots: Sequence[PurePath], instance: str = "") -> None:
@@ -37,15 +54,29 @@ class Everything:
         self.roots = [PureWindowsPath(root) for root in roots]
 
     def find(self, words: list[str], limit: int) -> Found:
-        options = self._options(limit + 1)  # Uno de más, para saber si quedan otros sin mostrar.
-        # Lo que sigue a -search* es siempre la consulta, aunque se parezca a una opción.
-        lines = _run(self.program or _find_in_path(), f"{options} -search* {self._query(words)}")
-        paths: list[PurePath] = [p for p in map(PureWindowsPath, lines) if self._is_allowed(p)]
-        return Found(paths[:limit], [MORE_RESULTS] if len(lines) > limit else [])
+        """Pide a Everything los candidatos, y los ordena igual que el otro buscador."""
+        query = self._query(words)
+        paths = self._ask(query, "-p")
+        is_cut = len(paths) == MAX_CANDIDATES
+        if is_cut:  # Los mejores pueden haberse quedado fuera, así que se piden aparte.
+            paths += self._ask(f"{query} {OWN_FOLDERS}", "-p")
+            paths += self._ask(f"{query} {OWN_FOLDERS}", "-no-p")
+        if not paths and not self._ask("file:", "-no-p"):
+            raise SearchError(UNAVAILABLE, EMPTY_INDEX)
+        folded = [fold(word) for word in words]
+        matches = [match(path, self.roots, folded) for path in set(paths) if self._is_allowed(path)]
+        found = best(filter(None, matches), limit)
+        return Found(found.paths, [MORE_RESULTS]) if is_cut else found
 
-    def _options(self, count: int) -> str:
+    def _ask(self, query: str, scope: str) -> list[PureWindowsPath]:
+        """Con `scope` -p, las palabras se buscan en toda la ruta. Con -no-p, solo en el nombre."""
+        # Lo que sigue a -search* es siempre la consulta, aunque se parezca a una opción.
+        arguments = f"{self._options()} {scope} -search* {query}"
+        return [PureWindowsPath(line) for line in _run(self.program or _find_in_path(), arguments)]
+
+    def _options(self) -> str:
         # Desde es.exe 1.1.0.35 son dos límites distintos, y es.ini puede fijar cualquiera.
-        options = [*OPTIONS, f"-n {count}", f"-max-results {count}"]
+        options = [*OPTIONS, f"-n {MAX_CANDIDATES}", f"-max-results {MAX_CANDIDATES}"]
         if self.instance:
             options.append(f'-instance "{self.instance}"')
         return " ".join(options)

@@ -99,7 +99,7 @@ async def host_for():
 async def test_each_call_gets_its_result_and_is_shown(host_for, capsys):
     message = asks(read(texto="uno"), read(texto="dos"))
     message["tool_calls"][0]["firma"] = "abc"
-    model = StandIn(message | {"reasoning": "A ver…"}, DONE)
+    model = StandIn(message, DONE)
     assert await (await host_for(model)).answer(QUESTION) == "Al amanecer."
     function = model.requests[0]["tools"][0]["function"]
     assert (function["name"], function["description"]) == ("leer_nota", "Lee.")
@@ -340,13 +340,41 @@ async def test_what_a_server_leaves_out_is_filled_in_before_it_goes_back(host_fo
     assert [each["tool_call_id"] for each in results] == ids and len(set(ids) - {""}) == 3
 
 
-@pytest.mark.parametrize("resends", [False, True])
-async def test_thoughts_go_back_only_to_a_server_that_may_need_them(host_for, resends):
-    model = StandIn(
-        asks(read()) | {"content": "<think>Uno</think>", "reasoning_content": "Dos"}, DONE
-    )
-    await (await host_for(model, resends_thoughts=resends)).answer(QUESTION)
-    assert ("Uno" in str(model.requests), "Dos" in str(model.requests)) == (False, resends)
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+async def test_what_the_model_thought_goes_back_with_its_call(host_for, field):
+    model = StandIn(asks(read()) | {"content": "<think>Uno</think>", field: "Dos"}, DONE)
+    await (await host_for(model)).answer(QUESTION)
+    assert model.requests[1]["messages"][2][field] == "Dos"
+    assert "Uno" not in str(model.requests)
+
+
+async def with_search(model, search, *questions):
+    server = MCPServer("prueba", log_level="CRITICAL")
+    server.add_tool(search, "buscar_notas")
+    async with Client(server) as client:
+        host = Host(client, model)
+        await host.load_tools()
+        return [await host.answer(question) for question in questions]
+
+
+async def test_a_model_that_answers_without_looking_is_made_to_look_each_time():
+    def search(consulta: str) -> str:
+        return f"Sobre {consulta}: al amanecer."
+
+    made_up = {"content": "Según tus notas, de noche."}
+    model = StandIn(made_up, DONE, made_up, DONE)
+    assert await with_search(model, search, "uno", "dos") == ["Al amanecer."] * 2
+    assert model.results()[0].startswith("Sobre dos: al amanecer.")
+    assert "de noche" not in str(model.requests)
+
+
+@pytest.mark.parametrize("first", [DONE, asks(("buscar_notas", '{"consulta": "a"}'))])
+async def test_with_no_way_to_look_there_is_no_answer(first):
+    def search(consulta: str) -> str:
+        raise ToolError("El disco no está montado.")
+
+    with pytest.RaisesGroup(pytest.RaisesExc(ModelError, match="no pudo"), flatten_subgroups=True):
+        await with_search(StandIn(first, DONE), search, QUESTION)
 
 
 async def test_a_model_that_refuses_the_temperature_uses_its_own(host_for, capsys):

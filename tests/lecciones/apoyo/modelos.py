@@ -10,6 +10,8 @@ from lecciones.comun.sustituto import LocalServer, QuietHandler
 class Handler(QuietHandler):
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/api/show":
+            return self.send(*self.server.shown)
         self.server.requests.append(self)
         with suppress(OSError):  # El cliente puede haberse ido ya.
             self.server.respond(self)
@@ -28,6 +30,7 @@ def fake_api(respond):
     with LocalServer(Handler) as server:
         server.url += "/v1"
         server.respond, server.requests, server.closing = respond, [], threading.Event()
+        server.shown = ({}, 200)  # Lo que dice del modelo, y con qué código HTTP.
         try:
             yield server
         finally:

@@ -3,7 +3,7 @@
 import pytest
 from apoyo.bandeja import NO, YES, Person, files
 from apoyo.comun import both_eras
-from apoyo.significado import Lab, search_when_ready
+from apoyo.significado import Lab
 from mcp import Client
 
 from lecciones.bandeja import server as bandeja
@@ -12,6 +12,7 @@ from lecciones.boveda import server as boveda
 from lecciones.boveda.nucleo import Vault
 from lecciones.completo import server
 from lecciones.comun.demo import call, stdio_server
+from lecciones.significado.cliente_demo import search_when_ready
 
 pytestmark = pytest.mark.anyio
 NOTES = {"Huerto.md": "# Huerto\nRegar.\n", "Diario/hoy.md": "clave", "Entrada/a.md": "[[Huerto]]"}

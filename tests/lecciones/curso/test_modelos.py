@@ -80,13 +80,35 @@ def test_notes_leave_the_machine_only_over_https(url, words):
         (["--modelo", "m", "--url", "http://LOCALHOST:8008/v1"], False),
         (["--modelo", "m", "--url", "http://[::1]:8008/v1"], False),
         (["--modelo", "m", "--url", "https://modelos.example/v1"], True),
-        (["--modelo", "grande:120b-cloud"], True),
-        (["--modelo", "grande:cloud"], True),
+        (["--modelo", "grande:cloud", "--permitir-nube"], True),
     ],
 )
 def test_the_person_is_told_when_notes_will_leave_the_machine(argv, warns, capsys):
     opened(*argv)  # No abre ninguna conexión.
     assert ("saldrá de esta máquina" in capsys.readouterr().err) == warns
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "words"),
+    [
+        ("grande:120b-cloud", ({}, 404), "--permitir-nube"),
+        ("grande:CLOUD", ({}, 404), "--permitir-nube"),
+        (
+            "mio",
+            ({"remote_host": "https://modelos.example"}, 200),
+            "modelos.example.*permitir-nube",
+        ),
+        ("mio", ({}, 500), "HTTP 500"),
+    ],
+)
+def test_no_note_goes_to_a_forwarded_model_until_it_is_allowed(name, shown, words):
+    with fake_api(lambda request: request.send({"bien": 1})) as api:
+        api.shown = shown
+        options = ["--modelo", name, "--url", api.url]
+        with pytest.raises(ModelError, match=words):
+            asyncio.run(opened(*options).post("ruta", {"texto": "nota"}, 60))
+        assert api.requests == []
+        assert asyncio.run(opened(*options, "--permitir-nube").post("ruta", {}, 60)) == {"bien": 1}
 
 
 @pytest.mark.parametrize(("name", "key"), [("", ""), ("a\nb", ""), ("m", "secreto ñ")])

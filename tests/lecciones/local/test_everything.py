@@ -93,6 +93,7 @@ def failure(backend):
         ("Ñoño", INDEX[5]),
         ("合约 💡", INDEX[5]),
         ("factura 2026", INDEX[4]),
+        ("facturas/leeme", INDEX[3]),
         ('"factura 2026', INDEX[4]),
         ("2026 *.pdf", INDEX[4]),
         ("!borrador", INDEX[7]),
@@ -126,7 +127,7 @@ def test_saved_es_settings_do_not_change_the_answer(es, newline_type):
     on = ["case", "diacritics", "whole-word", "p", "header", "footer", "highlight", "pause"]
     numbers = {"offset": 1, "n": 1, "max-results": 1, "utf8_bom": 1, "newline_type": newline_type}
     es.stage(ini=dict.fromkeys(on, True) | numbers)
-    assert found(es.backend, "FÁCT") == [INDEX[0], INDEX[1], INDEX[4], INDEX[8]]
+    assert found(es.backend, "FÁCT") == [INDEX[n] for n in (0, 4, 1, 8, 3)]
     assert found(es.backend, "inexistente") == []
 
 
@@ -149,7 +150,7 @@ def test_the_instance_of_es_ini_holds_unless_the_settings_name_another(es):
     assert found(Everything(es.program, [], "otra"), "leeme") == [INDEX[3]]
 
 
-@pytest.mark.parametrize(("limit", "warnings"), [(3, [MORE_RESULTS]), (4, [])], ids=range(2))
+@pytest.mark.parametrize(("limit", "warnings"), [(4, [MORE_RESULTS]), (5, [])], ids=range(2))
 def test_it_says_when_the_limit_cut_the_list(es, limit, warnings):
     result = search(es.backend, "factura", limit)
     assert (len(result.paths), result.warnings) == (limit, warnings)
@@ -162,7 +163,18 @@ def test_files_outside_the_roots_do_not_use_up_the_limit(es):
 
 def test_everything_never_answers_outside_the_roots(es):
     es.stage(index=["C:\\público\\factura.pdf", *INDEX])
-    assert found(Everything(es.program, [PureWindowsPath("C:/publico")]), "factura") == [INDEX[4]]
+    assert found(Everything(es.program, [PureWindowsPath("C:/publico")]), "factura") == [
+        INDEX[4],
+        INDEX[3],
+    ]
+
+
+def test_the_best_files_are_found_behind_any_number_of_worse_ones(es, monkeypatch):
+    monkeypatch.setattr(everything, "MAX_CANDIDATES", 3)
+    worse = [f"C:\\web\\node_modules\\{n}\\package.json" for n in range(5)]
+    worse += [f"C:\\web\\package.json.d\\{n}.txt" for n in range(5)]
+    es.stage(index=[*worse, "C:\\web\\package.json"])
+    assert found(es.backend, "package.json", 2) == ["C:\\web\\package.json", worse[5]]
 
 
 def test_no_match_is_not_a_failure(es):
@@ -173,6 +185,7 @@ def test_no_match_is_not_a_failure(es):
     ("scene", "code", "words"),
     [
         ({"exit_code": 8}, "EVERYTHING_UNAVAILABLE", "cerrado"),
+        ({"index": []}, "EVERYTHING_UNAVAILABLE", "se está cargando"),
         ({"old": True}, "EVERYTHING_UNAVAILABLE", "1.1.0.29"),
         ({"exit_code": 7}, "EVERYTHING_FAILED", "7"),
     ],

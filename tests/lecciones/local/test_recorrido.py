@@ -38,7 +38,10 @@ def root(tmp_path):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        ("factura", [0, 2]),
+        ("factura", [0, 2, 1]),
+        ("facturas leeme", [1]),
+        ("A/b/factura 2025.pdf", [2]),
+        ("raiz leeme", [1]),
         ("factura 2026", [0]),
         ('"factura" 2026', [0]),
         ("*.pdf", [0, 2]),
@@ -56,7 +59,7 @@ def root(tmp_path):
         ("../fuera/secreto", []),
     ],
 )
-def test_every_word_must_be_in_the_name_whatever_its_case_or_accents(root, query, expected):
+def test_every_word_must_be_in_the_path_whatever_its_case_or_accents(root, query, expected):
     assert search(Scandir([root]), query, 20) == Found([root / FILES[i] for i in expected], [])
 
 
@@ -79,7 +82,19 @@ def test_a_request_out_of_bounds_is_refused(query, limit, code):
 
 def test_the_limit_keeps_the_shallowest_files_and_says_there_are_more(root):
     assert search(Scandir([root]), "factura", 1) == Found([root / FILES[0]], [MORE_RESULTS])
-    assert search(Scandir([root]), "factura", 2).warnings == []
+    assert search(Scandir([root]), "factura", 3).warnings == []
+
+
+def test_the_projects_own_files_come_before_those_of_its_tools(tmp_path, write):
+    own = ["web/package.json", "web/a/b/c/d/package.json"]
+    foreign = [
+        f"{folder}/{n}/package.json" for folder in ("node_modules", ".git") for n in range(9)
+    ]
+    write(dict.fromkeys(foreign + own, ""))
+    found = search(Scandir([tmp_path]), "package.json", 3)
+    assert found.paths == [tmp_path / name for name in [*own, ".git/0/package.json"]]
+    assert found.warnings == [MORE_RESULTS]
+    assert len(search(Scandir([tmp_path]), "node_modules package.json", 20).paths) == 9
 
 
 @pytest.fixture
