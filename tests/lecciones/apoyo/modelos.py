@@ -11,7 +11,8 @@ class Handler(QuietHandler):
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/api/show":
-            return self.send(*self.server.shown)
+            self.send(*self.server.shown)
+            return
         self.server.requests.append(self)
         with suppress(OSError):  # El cliente puede haberse ido ya.
             self.server.respond(self)
