@@ -99,7 +99,7 @@ def failure(backend):
         ("!borrador", INDEX[7]),
         ("& %OS% ^", INDEX[7]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_every_word_reaches_everything_as_text(es, query, path):
     assert found(es.backend, query) == [path]
