@@ -22,6 +22,7 @@ from lecciones.comun.ajustes_http import (
     Settings,
     SettingsError,
     read_settings,
+    read_token,  # noqa: F401
     require_protection,
 )
 from lecciones.comun.consola import exit_on
