@@ -58,6 +58,11 @@ def review(folder: Path, exclude: Sequence[str], max_mib: int) -> dudas.Report:
         logging.getLogger(carpeta.__name__).disabled = False
 
 
+def hidden_notes(folder: Path) -> list[str]:
+    """Lo que la bóveda ocultaría en esa carpeta. Si no se puede saber, termina con la causa."""
+    return list(review(folder, (), MAX_MIB).hidden)
+
+
 def notices(folder: Path, exclude: Sequence[str], max_mib: int = MAX_MIB) -> list[str]:
     """Para `config` y para la demo, porque nadie lee el stderr de un servidor stdio."""
     report = review(folder, exclude, max_mib)

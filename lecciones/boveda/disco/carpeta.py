@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lecciones.boveda.disco import cambios, marca, recorrido
+from lecciones.boveda.disco.archivos import Attachments
 from lecciones.boveda.disco.patrones import original_of
 from lecciones.boveda.disco.privacidad import Privacy
+from lecciones.boveda.disco.raiz import Root
 from lecciones.boveda.texto.nota import MAX_NOTE_BYTES, Change, Note, path_key
 from notas_core import NotesError, read_bytes, to_text
 
@@ -36,11 +38,10 @@ class Folder:
     def __init__(
         self, root: Path, exclude: Sequence[str], watch: bool, max_mib: int = MAX_MIB
     ) -> None:
-        self.root = Path(os.path.realpath(root))
-        recorrido.check_root(self.root)
-        with recorrido.root_errors():
-            os.scandir(self.root).close()
+        self.disk = Root(root)
+        self.root = self.disk.path
         self.privacy = Privacy(root, exclude)
+        self.attachments = Attachments(self.root, self.privacy)
         self._detector = cambios.detector(self.root, watch)
         self._max_mib = max_mib
         self._logged: set[str] = set()
@@ -61,11 +62,11 @@ class Folder:
         """Se pone al día y entrega los cambios por lotes. Con `only`, basta con esa nota."""
         # Si nadie recoge todos los lotes, la próxima vez se recorre la carpeta entera.
         previous, self._synced_with = self._synced_with, None
-        info = recorrido.check_root(self.root)
-        identity = info.st_dev, info.st_ino
+        identity = self.disk.check()
         if only and original_of(only) != only:
             only = None  # Una copia depende de su original.
         walk, scope = self._survey(identity == previous, only)
+        self.attachments.update(walk.others, scope)
 
         looked_at = set(self._signatures if scope is None else scope | self._pending)
         gone, stale = looked_at.difference(walk.files, walk.unchanged), walk.files

@@ -15,7 +15,14 @@ from pathlib import Path
 from lecciones.boveda.disco import marca
 from lecciones.boveda.disco.marca import is_marked_private as is_marked_private
 from lecciones.boveda.disco.marca import is_marked_private_bytes as is_marked_private_bytes
-from lecciones.boveda.disco.patrones import Exclusions, Rule, original_of, patterns_in, problem_with
+from lecciones.boveda.disco.patrones import (
+    Exclusions,
+    Rule,
+    original_of,
+    patterns_in,
+    problem_with,
+    with_folders,
+)
 from lecciones.boveda.texto.cabecera import body_start
 from lecciones.boveda.texto.nota import path_key
 from notas_core import MAX_BYTES, NotesError, read_bytes, to_text
@@ -135,6 +142,16 @@ class Privacy:
     def is_copy_of_hidden(self, name: str) -> bool:
         original = original_of(name)
         return original != name and self._hidden_keys[path_key(original)] > 0
+
+    def hides_path(self, name: str) -> bool:
+        """Si algo con esa ruta queda oculto, exista o no, por un patrón o por su carpeta."""
+        return any(map(self.exclusions.match, with_folders(name)))
+
+    def would_hide(self, name: str, text: str) -> bool:
+        """Si una nota con esa ruta y ese texto quedaría oculta. No cambia nada."""
+        if self.hides_path(name) or marca.is_marked_private(text) or self.is_copy_of_hidden(name):
+            return True
+        return self.exclusions.rule_for_tags(name, marca.possible_tags(text)) is not None
 
     def hides(self, name: str, text: str) -> bool:
         """Si la nota es privada por lo que dice, o por ser copia de una que lo es."""

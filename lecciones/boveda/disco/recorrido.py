@@ -1,17 +1,17 @@
 """Recorre la bóveda y dice qué archivos son notas, sin abrir ninguno."""
 
-import errno
 import os
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from lecciones.boveda.disco.patrones import Exclusions
+from lecciones.boveda.disco.raiz import root_errors
 from lecciones.boveda.texto.nota import SUFFIXES, Note
 from notas_core import NotesError
 
@@ -27,28 +27,6 @@ LISTINGS_LAG = sys.platform == "win32"
 _IDENTITY = "st_file_attributes" if sys.platform == "win32" else "st_ino"
 signature = attrgetter(_IDENTITY, "st_size", "st_mtime_ns", "st_ctime_ns")
 Signatures = Mapping[str, tuple[int, ...] | None]
-
-
-@contextmanager
-def root_errors() -> Iterator[None]:
-    """Una raíz que falla es un error con su causa, nunca una bóveda vacía."""
-    try:
-        yield
-    except (FileNotFoundError, NotADirectoryError):
-        raise NotesError("La carpeta de la bóveda no existe. Revisa la ruta.") from None
-    except OSError as error:
-        if error.errno == errno.EINVAL:  # PowerShell 5 convierte 'Mis notas\' en Mis notas".
-            raise NotesError("La ruta de la bóveda no es válida. Quítale la barra final.") from None
-        raise NotesError("No se puede listar la bóveda. Revisa sus permisos.") from None
-
-
-def check_root(root: Path) -> os.stat_result:
-    with root_errors():
-        info = os.lstat(root)
-        if not stat.S_ISDIR(info.st_mode):
-            raise NotesError("La ruta de la bóveda no es una carpeta. Indica la de tus notas.")
-        os.stat(os.path.join(root, "."))  # Sin permiso de paso se ven los nombres, y nada más.
-    return info
 
 
 def is_link(info: os.stat_result) -> bool:
