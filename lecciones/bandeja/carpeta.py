@@ -29,7 +29,7 @@ class Inbox:
         self._reserved = reserved  # Nombres que no se usan, aunque estén libres.
         self.root = Path(os.path.realpath(os.path.expanduser(root)))
         if not os.path.isdir(self.root):
-            raise NotesError(f"No hay una carpeta en {self.root}. Créala o revisa la ruta.")
+            raise NotesError(f"La carpeta {self.root} no existe. Créala o revisa la ruta.")
 
     def create(self, titulo: str, texto: str) -> Proposal:
         draft = prepare(titulo, texto)
