@@ -11,8 +11,13 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from lecciones.comun import instalacion
+from lecciones.comun.curso import LESSON_1
 from lecciones.comun.demo import call
+from lecciones.ordenes import clientes
+from lecciones.ordenes.clientes import CLIENTS, value_at
 from lecciones.ordenes.config import orden as config
+from lecciones.ordenes.config import servidores
+from lecciones.ordenes.sintaxis import parse
 
 pytestmark = pytest.mark.anyio
 POLICY = 'repos = ["repo"]\nevidencias = "evidencias"\n[[comandos]]\norden = "git status"\n'
@@ -32,10 +37,12 @@ def entry(tmp_path, write, monkeypatch, capsys):
         config.main([client, target, *args])
         out, err = capsys.readouterr()
         assert sorted(tmp_path.rglob("*")) == before
-        assert config.destination(client) in err
+        assert str(CLIENTS[client].personal_file()) in err
         assert "t0ken-secreto" not in out + err
-        printed.whole, printed.said = json.loads(out), err
-        return printed.whole["servers" if client == "vscode" else "mcpServers"][name or target]
+        assert out.isascii()
+        printed.whole = parse(out, CLIENTS[client].syntax)
+        printed.said = err
+        return value_at(printed.whole, CLIENTS[client].servers_at[0])[name or target]
 
     return printed
 
@@ -54,13 +61,13 @@ def start(tmp_path, monkeypatch):
 
 async def test_your_own_file_for_claude_desktop(entry, start):
     for name in ("server.py", "notas_core.py"):
-        shutil.copy(config.LESSON_1 / name, name)
+        shutil.copy(LESSON_1 / name, name)
     printed = entry("claude-desktop", "server.py", "las notas", name="server")
     assert "No hay un .venv" in entry.said and "HTTP" not in entry.said
     async with start(printed) as client:
         assert await call(client, "listar_notas") == {"result": ["idea.md"]}
     lesson_1 = entry("claude-desktop", "notas", "las notas")
-    assert lesson_1["args"] == [str(config.LESSON_1 / "server.py"), printed["args"][1]]
+    assert lesson_1["args"] == [str(LESSON_1 / "server.py"), printed["args"][1]]
 
 
 def test_your_own_file_runs_with_your_own_python(entry, write):
@@ -89,12 +96,13 @@ def test_the_name_can_go_anywhere(entry, position):
     ],
 )
 def test_only_the_paths_change_their_meaning(lesson, args):
-    parser = config.lesson_parser(lesson)
+    parser = servidores.lesson_parser(lesson)
     expected = {
         name: value.expanduser().absolute() if isinstance(value, Path) else value
         for name, value in vars(parser.parse_args(args)).items()
     }
-    assert vars(parser.parse_args(config.with_absolute_paths(parser, args))) == expected
+    written = parser.unparse(servidores.read_options(parser, args))
+    assert vars(parser.parse_args(written)) == expected
 
 
 async def test_the_vault_for_vscode_keeps_a_pattern_that_looks_like_its_path(entry, start):
@@ -102,6 +110,42 @@ async def test_the_vault_for_vscode_keeps_a_pattern_that_looks_like_its_path(ent
     assert printed["type"] == "stdio"
     async with start(printed) as client:
         assert (await call(client, "buscar_notas", consulta="hola"))["total"] == 1
+
+
+def test_each_client_gets_the_shape_that_it_reads(entry):
+    plain = entry("cursor", "boveda", "las notas")
+    assert plain["env"] == {}  # Gemini CLI no arranca un servidor que lleve PYTHONPATH.
+    waiting = {"required": True, "startup_timeout_sec": 120}
+    as_list = {"type": "local", "command": [plain["command"], *plain["args"]], "environment": {}}
+    for client, key, expected in [
+        ("gemini", "mcpServers", plain),
+        ("lm-studio", "mcpServers", plain),
+        ("zed", "context_servers", plain),
+        ("codex", "mcp_servers", plain | waiting),
+        ("opencode", "mcp", as_list),
+    ]:
+        entry(client, "boveda", "las notas")
+        assert entry.whole == {key: {"boveda": expected}}
+
+
+def test_an_installed_program_gets_its_whole_path(entry, write, monkeypatch):
+    write({"mi año/mis-gastos/x": ""})
+    python = Path(sys.executable)
+    monkeypatch.setenv("PATH", str(python.parent))
+    printed = entry("cursor", python.stem, "--from", "./mis-gastos", "mis-gastos")
+    assert Path(printed["command"]) == python
+    assert printed["args"] == ["--from", str(Path.cwd() / "mis-gastos"), "mis-gastos"]
+
+
+@pytest.mark.parametrize("target", ["notas", str(LESSON_1 / "server.py")])
+@pytest.mark.parametrize(
+    "files", [{"banco.md": "---\nprivado: sí\n---\n1234"}, {".notasignore": "idea.md"}]
+)
+def test_lesson_1_is_not_given_a_folder_with_private_notes(entry, write, capsys, target, files):
+    write({f"mi año/las notas/{name}": text for name, text in files.items()})
+    with pytest.raises(SystemExit, match=r'config cursor boveda ".*las notas"'):
+        config.main(["cursor", target, "las notas"])
+    assert capsys.readouterr().out == ""
 
 
 def test_local_for_cursor_takes_the_settings_of_this_folder(entry):
@@ -144,6 +188,26 @@ def test_a_remote_server_gets_its_url_and_never_its_token(
         assert entry(client, *target, "--nombre=casa", name="casa") == expected
         questions = [(item["id"], item["password"]) for item in entry.whole.get("inputs", [])]
         assert questions == ([("casa-token", True)] if client == "vscode" else [])
+
+
+def bearer(token):
+    return {"headers": {"Authorization": f"Bearer {token}"}}
+
+
+@pytest.mark.parametrize(
+    ("client", "url_key", "rest", "words"),
+    [
+        ("codex", "url", {"bearer_token_env_var": "MCP_TOKEN"}, "MCP_TOKEN definida"),
+        ("gemini", "httpUrl", bearer("${MCP_TOKEN}"), "MCP_TOKEN definida"),
+        ("opencode", "url", {"type": "remote", **bearer("{env:MCP_TOKEN}")}, "MCP_TOKEN definida"),
+        ("zed", "url", bearer("PEGA_AQUI_TU_TOKEN"), "donde dice PEGA_AQUI_TU_TOKEN"),
+        ("lm-studio", "url", bearer("PEGA_AQUI_TU_TOKEN"), "donde dice PEGA_AQUI_TU_TOKEN"),
+    ],
+)
+def test_each_client_is_told_where_the_token_is(entry, monkeypatch, client, url_key, rest, words):
+    monkeypatch.setenv("MCP_TOKEN", "t0ken-secreto")
+    assert entry(client, "remoto") == {url_key: "http://127.0.0.1:8000/mcp", **rest}
+    assert words in entry.said
 
 
 @pytest.mark.parametrize("client", ["claude-code", "cursor", "vscode"])
@@ -235,14 +299,15 @@ def test_claude_desktop_gets_images_that_it_accepts(entry):
     assert option not in entry("claude-desktop", "boveda", "las notas")["args"]
 
 
-def test_claude_desktop_cannot_ask_and_config_says_so(entry):
-    assert "--sin-confirmar" not in entry("claude-desktop", "bandeja", "las notas")["args"]
-    assert config.CANNOT_ASK in entry.said and "con --sin-confirmar" in entry.said
-    entry("claude-desktop", str(config.LESSON_1 / "lecciones/bandeja/minimo.py"), name="minimo")
-    assert config.CANNOT_ASK in entry.said
-    for client, *args in (["claude-desktop", "--sin-confirmar"], ["cursor"]):
+@pytest.mark.parametrize("mute", ["claude-desktop", "gemini", "zed", "lm-studio"])
+def test_where_the_client_cannot_ask_config_says_so(entry, mute):
+    assert "--sin-confirmar" not in entry(mute, "bandeja", "las notas")["args"]
+    assert servidores.CANNOT_ASK in entry.said and "con --sin-confirmar" in entry.said
+    entry(mute, str(LESSON_1 / "lecciones/bandeja/minimo.py"), name="minimo")
+    assert servidores.CANNOT_ASK in entry.said
+    for client, *args in ([mute, "--sin-confirmar"], ["cursor"]):
         entry(client, "bandeja", "las notas", *args)
-        assert config.CANNOT_ASK not in entry.said
+        assert servidores.CANNOT_ASK not in entry.said
 
 
 @pytest.mark.parametrize(
@@ -258,6 +323,8 @@ def test_claude_desktop_cannot_ask_and_config_says_so(entry):
         ("cursor mi_boveda.py", "No existe"),
         ("cursor notas --nombre año", "solo admite"),
         ("cursor notas --nombre", "le falta su valor"),
+        ("cursor notas --reemplazar", "solo sirve con --instalar"),
+        ("cursor boveda repo --http", "MCP_TOKEN"),
         ("cursor verificador --politica falta", "no se puede leer"),
         ("cursor http://127.0.0.1:9/mcp otra", "Sobra"),
         ("claude-desktop http://127.0.0.1:9/mcp", "no admite una URL"),
@@ -275,13 +342,16 @@ def test_a_mistake_is_one_line_and_no_json(entry, capsys, argv, words):
 
 
 @pytest.mark.parametrize(
-    ("system", "folder"), [("win32", "%APPDATA%"), ("darwin", "Library"), ("linux", ".config")]
+    ("system", "folder"), [("win32", "Roaming"), ("darwin", "Library"), ("linux", ".config")]
 )
 def test_the_destination_belongs_to_this_system(tmp_path, monkeypatch, system, folder):
-    monkeypatch.setattr("lecciones.ordenes.config.entradas.sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr(clientes, "sys", SimpleNamespace(platform=system))
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
-    assert folder in config.destination("claude-desktop")
+    monkeypatch.setenv("APPDATA", str(tmp_path / "Roaming"))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    destination = CLIENTS["claude-desktop"].personal_file
+    assert folder in destination().parts
     package = tmp_path / "Packages/Claude_abc123"
     package.mkdir(parents=True)
     msix = package / "LocalCache/Roaming/Claude/claude_desktop_config.json"
-    assert (str(msix) in config.destination("claude-desktop")) == (system == "win32")
+    assert (destination() == msix) == (system == "win32")
