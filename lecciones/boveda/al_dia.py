@@ -53,10 +53,11 @@ class LiveNotes:
             self._catalog = None  # Al rehacerlo, se le cuenta qué notas hay.
 
     def load(self) -> None:
-        """Adelanta la lectura. Si falla, la próxima llamada la repite y da el error."""
+        """Adelanta la lectura y dice cuántas oculta. Si falla, la repetirá la próxima llamada."""
         try:
             with self._current():
-                pass
+                count = len(self._folder.hidden())
+            log.warning("Notas ocultas: %d. La orden privadas dice cuáles, y por qué.", count)
         except NotesError as error:
             if not self._closing:
                 self._folder.warn(str(error))

@@ -1,4 +1,4 @@
-"""`privadas CARPETA`: te dice qué oculta la bóveda, y de qué duda. Nada de esto llega al modelo."""
+"""`privadas CARPETA`: te dice qué oculta la bóveda, y por qué. Nada de esto llega al modelo."""
 
 import argparse
 import logging
@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from lecciones.boveda.disco import carpeta, dudas
+from lecciones.boveda.disco import carpeta
 from lecciones.boveda.disco.carpeta import MAX_MIB, Folder, printable
-from lecciones.boveda.disco.privacidad import IGNORE_FILE, IgnoreError
+from lecciones.boveda.disco.ignorados import IGNORE_FILE, IgnoreError
+from lecciones.boveda.disco.motivos import Reason
 from lecciones.comun.consola import Parser, program_name
 from notas_core import NotesError
 
@@ -49,46 +50,69 @@ def exit_on_failure() -> Iterator[None]:
         sys.exit(f"{error} Es {error.path}" if isinstance(error, IgnoreError) else str(error))
 
 
-def review(folder: Path, exclude: Sequence[str], max_mib: int) -> dudas.Report:
+def read_folder(path: Path, exclude: Sequence[str], max_mib: int) -> Folder:
+    """Lee las notas como lo haría el servidor. Si no se puede, termina con la causa."""
     logging.getLogger(carpeta.__name__).disabled = True  # El informe ya dice lo mismo.
     try:
         with exit_on_failure():
-            return dudas.review(Folder(folder.expanduser(), exclude, watch=False, max_mib=max_mib))
+            folder = Folder(path.expanduser(), exclude, watch=False, max_mib=max_mib)
+            for _ in folder.refresh():
+                pass
+            return folder
     finally:
         logging.getLogger(carpeta.__name__).disabled = False
 
 
-def hidden_notes(folder: Path) -> list[str]:
-    """Lo que la bóveda ocultaría en esa carpeta. Si no se puede saber, termina con la causa."""
-    return list(review(folder, (), MAX_MIB).hidden)
+def hidden_notes(path: Path) -> list[str]:
+    """Lo que la bóveda ocultaría en esa carpeta."""
+    return list(read_folder(path, (), MAX_MIB).hidden())
 
 
-def notices(folder: Path, exclude: Sequence[str], max_mib: int = MAX_MIB) -> list[str]:
-    """Para `config` y para la demo, porque nadie lee el stderr de un servidor stdio."""
-    report = review(folder, exclude, max_mib)
-    count = len(report.doubts) + len(report.unused)
-    if not count:
-        return []
+def _unmatched(folder: Folder) -> list[str]:
+    """Los patrones de una carpeta superior no cuentan: pueden estar ahí por otras notas."""
+    return sorted({each.text for each in folder.privacy.unmatched if not each.rule.lead})
+
+
+def notices(path: Path, exclude: Sequence[str], max_mib: int = MAX_MIB) -> list[str]:
+    """Para `config` y para la demo, porque casi nadie lee el stderr de un servidor stdio."""
+    folder = read_folder(path, exclude, max_mib)
+    found = []
+    if guessed := sum(reason.is_guess for reason in folder.hidden().values()):
+        found.append(f"Notas que se ocultan porque parecen privadas: {guessed}.")
+    if unmatched := _unmatched(folder):
+        found.append(f"Patrones que no encuentran nada: {len(unmatched)}.")
     options = "".join(f' --excluir "{pattern}"' for pattern in exclude)
-    order = f'{program_name()} privadas "{folder}"{options}'
-    return [f"Hay dudas sobre lo que es privado ({count}). Míralas con: {order}"]
+    order = f'{program_name()} privadas "{path}"{options}'
+    return [" ".join([*found, f"Míralo con: {order}"])] if found else []
+
+
+def way_back(name: str, reason: Reason) -> str:
+    """Lo que hay que hacer para que se sirva una nota oculta."""
+    if not reason.is_guess:
+        return reason.way_back
+    path = reason.path or name
+    return f"escribe en ella «privado: no», o añade a {IGNORE_FILE} la línea !/{path}"
 
 
 def build_parser() -> Parser:
-    parser = Parser("privadas", "Muestra qué notas oculta la bóveda, y de cuáles duda.")
+    """Los argumentos de la orden privadas."""
+    parser = Parser("privadas", "Muestra qué notas oculta la bóveda, por qué, y cómo deshacerlo.")
     add_folder_options(parser)
     return parser
 
 
 def main(argv: list[str]) -> None:
+    """La orden privadas."""
     args = build_parser().parse_args(argv)
-    report = review(args.carpeta, args.excluir, args.max_mib)
-    lines = [f"Ocultas: {len(report.hidden)}"]
-    lines += [f"  {name}: {reason}" for name, reason in report.hidden.items()]
-    lines += [f"Patrones que no ocultan nada: {len(report.unused)}"]
-    lines += [f"  {pattern}" for pattern in report.unused]
-    lines += [f"Se sirven, pero podrían ser privadas: {len(report.doubts)}"]
-    for doubt in report.doubts:
-        lines += [f"  {doubt.name}: {doubt.reason}"]
-        lines += [f"    Para ocultarlo, añade a {IGNORE_FILE}: {line}" for line in doubt.lines]
+    folder = read_folder(args.carpeta, args.excluir, args.max_mib)
+    hidden = folder.hidden()
+    lines = [f"Notas ocultas: {len(hidden)}"]
+    for name, reason in hidden.items():
+        lines += [f"  {name}: {reason.text}", f"    Para mostrarla, {way_back(name, reason)}"]
+    if attachments := sorted(folder.attachments.hidden()):
+        lines += [f"Otros archivos ocultos: {len(attachments)}"]
+        lines += [f"  {name}" for name in attachments]
+    unmatched = _unmatched(folder)
+    lines += [f"Patrones que no encuentran nada: {len(unmatched)}"]
+    lines += [f"  {pattern}" for pattern in unmatched]
     print(printable("\n".join(lines)))

@@ -22,7 +22,6 @@ from lecciones.comun.ajustes_http import (
     Settings,
     SettingsError,
     read_settings,
-    read_token,  # noqa: F401
     require_protection,
 )
 from lecciones.comun.consola import exit_on

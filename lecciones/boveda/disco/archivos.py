@@ -23,21 +23,26 @@ class Attachments:
         self._privacy = privacy
         self._names: set[str] = set()
         self._public: frozenset[str] = frozenset()
+        self._checked_with: int | None = None  # La versión de las reglas con que se calculó.
 
     def update(self, found: Iterable[str], scope: Set[str] | None) -> None:
         """Apunta lo que hay entre los nombres de `scope`, o en toda la bóveda si es None."""
-        self._names = set(found) if scope is None else (self._names - scope).union(found)
+        names = set(found) if scope is None else (self._names - scope).union(found)
+        if names != self._names:
+            self._names = names
+            self._checked_with = None
 
     def public(self) -> frozenset[str]:
         """Los que no oculta ninguna regla. Mientras no cambien, devuelve el mismo objeto."""
-        public = frozenset(name for name in self._names if not _is_dotted(name))
-        if public != self._public:
-            self._public = public
+        if self._checked_with != self._privacy.version:
+            visible = (name for name in self._names if not _is_dotted(name))
+            self._public = frozenset(n for n in visible if not self._privacy.hides_path(n))
+            self._checked_with = self._privacy.version
         return self._public
 
     def hidden(self) -> set[str]:
         """Los demás. Para darlos recorre las carpetas excluidas, así que no es inmediato."""
-        everything = Sweep(self._root).everything(Exclusions(self._root, [])).walk.others
+        everything = Sweep(self._root).everything(Exclusions()).walk.others
         return {name for name in everything if not _is_dotted(name)} - self.public()
 
     def unread(self) -> Counter[str]:

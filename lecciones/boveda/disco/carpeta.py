@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from lecciones.boveda.disco import cambios, marca, recorrido
+from lecciones.boveda.disco import cambios, copias, marca, motivos, recorrido
 from lecciones.boveda.disco.archivos import Attachments
-from lecciones.boveda.disco.patrones import original_of
 from lecciones.boveda.disco.privacidad import Privacy
 from lecciones.boveda.disco.raiz import Root
-from lecciones.boveda.texto.nota import MAX_NOTE_BYTES, Change, Note, path_key
+from lecciones.boveda.texto.nota import MAX_NOTE_BYTES, Change, Note
 from notas_core import NotesError, read_bytes, to_text
 
 MIB = 1024 * 1024
@@ -54,7 +53,6 @@ class Folder:
         self.skipped: dict[str, str] = {}
         self._signatures: dict[str, tuple[int, ...] | None] = {}
         self._sizes: dict[str, int] = {}
-        self._copies: dict[str, tuple[str, os.stat_result]] = {}  # En conflicto, con su original.
         self._pending: set[str] = set()  # Lo que hay que releer aunque no cambie.
         self._synced_with: object = None
 
@@ -63,23 +61,37 @@ class Folder:
         # Si nadie recoge todos los lotes, la próxima vez se recorre la carpeta entera.
         previous, self._synced_with = self._synced_with, None
         identity = self.disk.check()
-        if only and original_of(only) != only:
+        if only and any(name in self._signatures for name in copias.possible_originals(only)):
             only = None  # Una copia depende de su original.
         walk, scope = self._survey(identity == previous, only)
         self.attachments.update(walk.others, scope)
+        self.privacy.saw_excluded(walk.excluded, scope)
+        yield from self._take(walk, self._signatures if scope is None else scope | self._pending)
 
-        looked_at = set(self._signatures if scope is None else scope | self._pending)
-        gone, stale = looked_at.difference(walk.files, walk.unchanged), walk.files
-        if gone or stale:
-            self._check_size(gone, stale)
+        # Que una nota sea privada puede depender de otra que se ha leído después que ella.
+        while dependent := self.privacy.to_review(self._signatures):
+            again = recorrido.Walk(self.root, self.privacy.exclusions, None)
+            for name in dependent:
+                again.visit(name)
+            yield from self._take(again, dependent)
+        for reading in sorted(self.privacy.unmatched):
+            if not reading.rule.lead:  # El de una carpeta superior puede ser para otras notas.
+                self.warn(f"el patrón {reading.text!r} no encuentra nada. Revisa cómo se escribe.")
+        self._synced_with = identity
+
+    def _take(self, walk: recorrido.Walk, looked_at: Iterable[str]) -> Iterator[list[Change]]:
+        """Lee las notas que ha encontrado un recorrido, y olvida las que buscó y ya no están."""
+        gone = set(looked_at).difference(walk.files, walk.unchanged)
+        if gone or walk.files:
+            self._check_size(gone, walk.files)
         yield [self._forget(name) for name in gone]
         for name, reason in walk.problems.items():
             self._signatures[name] = None
             self._skip(name, reason)
-        yield from self._read_all(stale, walk.began)
-        for pattern in sorted(walk.exclusions.unused if scope is None else ()):
-            self.warn(f"el patrón {pattern!r} no oculta nada. Revisa cómo está escrito.")
-        self._synced_with = identity
+        for batch in _batches(walk.files):
+            contents = {name: self._read(name) for name in batch}
+            recorrido.check_parents(self.root, batch)
+            yield [self._store(name, contents[name], batch[name], walk.began) for name in batch]
 
     def confirm(self, names: Iterable[str]) -> bool:
         """Si esas notas siguen igual. Las que no, se releen en el siguiente `refresh`."""
@@ -88,12 +100,15 @@ class Folder:
         self._signatures |= dict.fromkeys(missed)
         return not missed
 
-    def walk(self) -> recorrido.Walk:
-        """Un recorrido aparte, para ver lo que no son notas públicas."""
-        while True:
-            walk = cambios.Sweep(self.root).everything(self.privacy.exclusions).walk
-            if not self.privacy.update(walk.others):
-                return walk
+    def hidden(self) -> dict[str, motivos.Reason]:
+        """Cada nota oculta, con su motivo. Es para quien las escribe, y nunca para el modelo."""
+        privacy = self.privacy
+        found = {name: why for name, why in privacy.hidden.items() if name in self._signatures}
+        for excluded in privacy.excluded:
+            for name in recorrido.notes_at(self.root, excluded):
+                if reason := privacy.paths.reason(name):
+                    found[name] = reason
+        return dict(sorted(found.items()))
 
     def _survey(self, is_synced: bool, only: str | None) -> cambios.Survey:
         if is_synced:
@@ -102,7 +117,7 @@ class Folder:
             self.privacy.update()
             survey = self._detector.everything(self.privacy.exclusions)
         # Los patrones se leen después de mirar: así valen para todo lo que se ha visto.
-        if self.privacy.update(survey.walk.others):
+        if self.privacy.update(survey.walk.rule_files):
             return self._survey(False, None)
         if survey.scope is not None:
             for name in self._pending - survey.scope:
@@ -122,21 +137,6 @@ class Folder:
                 "Sirve una subcarpeta, usa --excluir o sube el límite con --max-mib."
             )
 
-    def _read_all(self, stale: Files, now: float) -> Iterator[list[Change]]:
-        if not stale:
-            return
-        # Las copias van al final, cuando ya se sabe si su original es privado.
-        for name, info in stale.items():
-            if (original := original_of(name)) != name:
-                self._copies[name] = path_key(original), info
-        first = {name: info for name, info in stale.items() if name not in self._copies}
-        changed = set(map(path_key, first)) if self._copies else set()
-        last = {n: info for n, (key, info) in self._copies.items() if n in stale or key in changed}
-        for batch in _batches([*first.items(), *last.items()]):
-            contents = {name: self._read(name) for name in batch}
-            recorrido.check_parents(self.root, batch)
-            yield [self._store(name, contents[name], info, now) for name, info in batch.items()]
-
     def _read(self, name: str, retries: int = 4) -> bytes | NotesError:
         try:
             return read_bytes(os.path.join(self.root, name), MAX_CHECKED)
@@ -145,7 +145,7 @@ class Folder:
 
     def _forget(self, name: str) -> Change:
         self._signatures.pop(name, None)
-        self._copies.pop(name, None)
+        self.privacy.forget(name)
         self.skipped.pop(name, None)
         self._pending.discard(name)
         return self.notes.pop(name, None), None
@@ -177,8 +177,8 @@ class Folder:
                 self._skip(name, str(data))
             return None
         if len(data) > MAX_CHECKED:
-            self.privacy.hide(name, "Es tan grande que no se comprueba si es privada. Divídela.")
-            self.warn(f"se oculta {name!r}. {self.privacy.hidden[name]}")
+            self.privacy.hide(name, motivos.TOO_LARGE)
+            self.warn(f"se oculta {name!r}. {motivos.TOO_LARGE.text} Divídela.")
             return None
         problem = None if printable(name) == name else "Su nombre no es UTF-8 válido. Renómbrala."
         try:
@@ -196,7 +196,9 @@ class Folder:
         return text
 
     def _skip(self, name: str, reason: str) -> None:
-        if name not in self.privacy.hidden and not self.privacy.is_copy_of_hidden(name):
+        """Nombrar lo que no se puede leer delataría, por ejemplo, qué hay en Privado/."""
+        is_hidden = name in self.privacy.hidden or self.privacy.hides_path(f"{name}/_")
+        if not is_hidden and not self.privacy.would_hide(name, ""):
             self.skipped[name] = reason
             self.warn(f"se omite {name!r}. {reason}")
 
@@ -207,11 +209,11 @@ class Folder:
             log.warning("Aviso: %s", message)
 
 
-def _batches(files: Iterable[tuple[str, os.stat_result]]) -> Iterator[Files]:
+def _batches(files: Files) -> Iterator[Files]:
     """Lotes pequeños, para no tener a la vez en memoria varias copias de muchas notas grandes."""
     batch: dict[str, os.stat_result] = {}
     size = 0
-    for name, info in files:
+    for name, info in files.items():
         batch[name] = info
         size += info.st_size
         if len(batch) == BATCH or size > BATCH_BYTES:

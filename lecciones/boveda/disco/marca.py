@@ -6,23 +6,20 @@ No se interpreta el YAML: una errata en otra línea no debe publicar la nota.
 import re
 
 from lecciones.boveda.texto.bloques import INLINE_CODE, Kind, blank, blank_out, blocks
-from lecciones.boveda.texto.cabecera import CLOSING, TAG_KEY, body_start
-from lecciones.boveda.texto.fila import Row
-from lecciones.boveda.texto.nota import without_embedded
-from lecciones.boveda.texto.palabras import composed
-from lecciones.boveda.texto.sintaxis import tags_in
-from lecciones.boveda.texto.tareas import tasks
+from lecciones.boveda.texto.cabecera import CLOSING, body_start
 
 NO = {"no", "false", "falso", "off", "0"}
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
 # En español, inglés, portugués, catalán, italiano, alemán y francés.
-_KEY = r"""priv(?:ad[oa]s?|at[eoa]?|(?:[eé]\u0301?|\ufffd|Ã©)e?)"""
+KEY = r"""priv(?:ad[oa]s?|at[eoa]?|(?:[eé]\u0301?|\ufffd|Ã©)e?)"""
 _YES = r"(?:true|yes|s[ií\ufffd]\u0301?|sÃ\xad?|sim|oui|ja|on|1|verdader[oa]|cierto)"
+# Un sí puede llevar un comentario, como «sí, no compartir». «Si llueve…» y «1.200 €» no son un sí.
+YES_AND_REMARK = rf"""(?:s[íÍ]\b|{_YES}[ *_"'\]]*+(?:$|-->|%%|[,;.!(\#—–](?![ ]?\d)|-[ ]))"""
 # U+FFFD es lo que queda de un BOM de UTF-16, o de la «í» de Windows-1252.
 _OPENING = re.compile(r"[\s\ufeff\ufffd]*---")
 _ENTRY = re.compile(
     rf"""(?: ^(?P<margin>(?:[^\S\n]|\ufffd)*+)(?:-[ ])? | (?P<inner>[{{,])[^\S\n]*+ )
-    ["'“«]? {_KEY} ["'”»]? [^\S\n]*+ [:=：]""",
+    ["'“«]? {KEY} ["'”»]? [^\S\n]*+ [:=：]""",
     _FLAGS,
 )
 # Un «sí» cuenta aunque el YAML esté tan roto que lo deje en otra línea, tras signos y comentarios.
@@ -37,28 +34,30 @@ _LATER_BLOCK = re.compile(
     (?=[ \t]*(?:---|\+\+\+))""",
     _FLAGS,
 )
-_LINE_START = r"^[-+*_>\d.) \t]*+ (?:<!--|%%)? [ *_]*+"  # Listas, citas, comentarios y negritas.
-_FIELD = re.compile(rf"(?:{_LINE_START} | [\[(][ *_]*+) {_KEY} [ *_]*+ :: ([^\])\n]*)", _FLAGS)
+LINE_START = r"^[-+*_>\d.) \t]*+ (?:<!--|%%)? [ *_]*+"  # Listas, citas, comentarios y negritas.
+_FIELD = re.compile(rf"(?:{LINE_START} | [\[(][ *_]*+) {KEY} [ *_]*+ :: ([^\])\n]*)", _FLAGS)
 _ALONE = re.compile(
-    rf"""{_LINE_START} {_KEY} [ *_]*+ : [ *_"']*+ {_YES} [ *"'.]*+ (?:-->|%%|\#.*)? [ \t]*$""",
+    rf"""{LINE_START} {KEY} [ *_]*+ : [ *_"']*+
+    (?: {_YES} [ *"'.]*+ (?:-->|%%|\#.*)? [ \t]*$ | {YES_AND_REMARK} )""",
     _FLAGS,
 )
-_TAG = re.compile(r"\#(?<![\w/\#\[&]\#)(?<!\]\(\#)([\w/-]+)")  # Ni una dirección, ni un ancla.
-_TAG_LIST = re.compile(
-    r"""(?: ^[ \t"'-]*+ | [{.][ "']? ) (?:tags?|etiquetas?) ["']?[ \t]*[:=]+
-    ( [ \t\[>|-]*+ (?:\n (?:[ \t-]|[<=>]{7}) .*)++ | .* )  # En las líneas de debajo, o ahí.""",
+# Para mostrar se pide más que para ocultar: la línea entera, y sin sangría.
+_PUBLIC = re.compile(
+    rf"""^(?:-[ ](?=\w+::))? ["']? {KEY} ["']? [ ]* (?:::?|=) [ \t]* ["']?
+    (?:{"|".join(sorted(NO))}) ["']? [ \t]* (?:[ ]\#[ ].*)? $""",
     _FLAGS,
 )
 _LOWERCASE_KEY = re.compile(r"riv\S{0,6}[^\w\n]{0,200}?[:=：]")
 
 
 def is_marked_private(text: str) -> bool:
+    """Si la nota lleva la marca, en su front matter o más abajo."""
     return in_front_matter(text) or _further_down(text)
 
 
-def is_marked_private_bytes(data: bytes) -> bool:
-    """Lo mismo para un archivo que no se puede servir, cuyo nombre saldría entre las omitidas."""
-    return is_marked_private(rough_text(data))
+def is_marked_public(text: str) -> bool:
+    """Si la nota dice «privado: no». Eso deshace una suposición, pero no una marca."""
+    return bool(_PUBLIC.search(without_code(text)))
 
 
 def rough_text(data: bytes) -> str:
@@ -118,23 +117,10 @@ def without_code(text: str) -> str:
 
 def _further_down(text: str) -> bool:
     """Fuera del front matter. Dentro de un bloque de código, la marca es solo texto."""
-    if not ("RIV" in text or ("riv" in text and _LOWERCASE_KEY.search(text))):
+    if "RIV" not in text and not ("riv" in text and _LOWERCASE_KEY.search(text)):
         return False  # Así se descarta pronto casi toda nota.
     text = without_code(text)
     if any(_in_properties(block) for block in _LATER_BLOCK.findall(text)):
         return True
     values = [value.replace("%%", "") for value in _FIELD.findall(text)]
     return bool(_ALONE.search(text)) or any(map(_means_yes, values))
-
-
-def possible_tags(text: str) -> list[str]:
-    """Para ocultar cuenta todo lo que parece una etiqueta, aunque el front matter esté roto."""
-    visible, clean = without_code(text), composed(without_embedded(text))
-    seen, listed = [], _TAG_LIST.findall(visible)
-    for row in [Row("", clean), *tasks("", clean)]:  # Las que vería un filtro, con su mismo código.
-        values = [value for key in row.fields if TAG_KEY.search(key) for value in row.values(key)]
-        seen += [*row.tags, *(form for value in values for form in value.texts)]
-        listed += row.declared_tags()
-    words = re.findall(r"[\w/-]+", " ".join(listed)) + " ".join(listed).split()
-    phrases = re.findall(r"\w[\w /-]*", composed("\n".join(listed + seen)))
-    return [*seen, *tags_in(visible), *_TAG.findall(visible), *words, *phrases]

@@ -1,23 +1,20 @@
-"""Qué nombres y qué etiquetas oculta un patrón, al estilo de .gitignore."""
+"""Qué rutas y qué etiquetas nombra un patrón, al estilo de .gitignore."""
 
 import fnmatch
 import itertools
 import os
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
-from typing import NamedTuple
+from urllib.parse import unquote
 
-from lecciones.boveda.texto.fila import is_within
+from lecciones.boveda.disco.copias import original_of
+from lecciones.boveda.disco.lineas import Reading, Rule, bare, items_in
+from lecciones.boveda.texto.nota import without_suffix
 from lecciones.boveda.texto.palabras import plain
 
-# Lo que añaden al nombre de una copia en conflicto Syncthing, Dropbox, Nextcloud, Obsidian Sync,
-# Seafile, pCloud, rclone y OneDrive, en varios idiomas.
-_CONFLICT = re.compile(
-    r"""[ ]?[(\[] [^()\[\]/]* (?:confli[ct]|konflikt) [^/]* [)\]]
-    | [._](?:sync-)?conflict (?:-\d[\w-]*|\d+) | -(?:DESKTOP|LAPTOP)-[A-Z0-9]{7} (?:-\d+)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # Las clases de git que fnmatch no conoce.
 CLASSES = {
     "[:alnum:]": "a-zA-Z0-9",
@@ -29,30 +26,8 @@ CLASSES = {
     "[:blank:]": " \t",
     "[:xdigit:]": "0-9a-fA-F",
 }
-
-
-class Rule(NamedTuple):
-    """Un patrón, y la carpeta desde la que cuenta."""
-
-    pattern: str
-    folder: Path
-    inside: str = ""  # Si es una subcarpeta de la bóveda, su ruta: «trabajo/».
-    lead: str = ""  # Si está por encima, el camino de ella a la bóveda: «Notas/».
-
-    @property
-    def tag(self) -> str | None:
-        return self.pattern[1:].strip("[]") if self.pattern.startswith("#") else None
-
-
-def patterns_in(lines: Iterable[str]) -> list[str]:
-    """Las líneas que no están vacías ni son un comentario."""
-    stripped = [line.strip() for line in lines]
-    return [line for line in stripped if line and not line.startswith("# ")]
-
-
-def original_of(name: str) -> str:
-    """El nombre del que es copia un archivo en conflicto. Los demás nombres no cambian."""
-    return _CONFLICT.sub("", name)
+EXTENSION = re.compile(r"(?<=[^/])\.[A-Za-z]\w{0,7}$")
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 def with_folders(name: str) -> list[str]:
@@ -61,9 +36,16 @@ def with_folders(name: str) -> list[str]:
     return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
 
 
+def as_logseq_shows(name: str) -> str:
+    """Logseq guarda la página «Trabajo/Nóminas» como Trabajo___Nóminas.md, o con «%2F»."""
+    folder, slash, base = name.rpartition("/")
+    if without_suffix(base) == base:
+        return name
+    return folder + slash + unquote(base.replace("___", "/"))
+
+
 def problem_with(pattern: str) -> str | None:
-    if pattern.startswith("!"):
-        return "excepciones con «!». Quita ese patrón. Si el nombre empieza así, pon «**/» delante"
+    """Qué tiene un patrón que no se admite, y cómo se arregla."""
     if set(re.findall(r"\[:\w+:\]", pattern)) - CLASSES.keys():
         return f"otras clases que {', '.join(CLASSES)}. Escribe los caracteres entre corchetes"
     if pattern.count("**/") > 10:
@@ -97,66 +79,110 @@ def _expand(pattern: str) -> Iterator[str]:
         yield glob.replace("[^", "[!")
 
 
-def _spaced(tag: str) -> str:
-    """Para ocultar, «muy-mío» y «muy_mío» son «muy mío»: Obsidian no admite ahí un espacio."""
-    return re.sub(r"[\s_-]+", " ", plain(tag.strip()))
+def _any_of(globs: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(fnmatch.translate(glob) for glob in globs))
 
 
-class _Matcher:
-    """Compara sin mayúsculas ni tildes, y también tal cual: para git, «[!a]» incluye a «A»."""
+class _Place:
+    """Los patrones que cuentan desde una misma carpeta."""
 
-    def __init__(self, rule: Rule) -> None:
-        self._rule = rule
-        globs = set(_globs(rule.folder, rule.pattern))
-        self._exact = re.compile("|".join(fnmatch.translate(glob) for glob in globs))
-        self._loose = re.compile("|".join(fnmatch.translate(plain(glob)) for glob in globs))
-        above = with_folders(rule.lead)[:-1]
-        self._hides_the_root = any(self._fits(path) for path in above)
+    def __init__(self) -> None:
+        # Los que no tienen comodines van en un diccionario: cien cuestan lo mismo que uno.
+        self._literal: dict[str, list[Reading]] = defaultdict(list)
+        self._wild: list[tuple[Reading, re.Pattern[str], re.Pattern[str]]] = []
 
-    def _fits(self, path: str) -> bool:
-        return bool(self._exact.match(path) or self._loose.match(plain(path)))
+    def add(self, reading: Reading) -> None:
+        wild = []
+        for glob in set(_globs(reading.rule.folder, reading.text)):
+            name = plain(glob).removeprefix("*/")
+            if _WILDCARD.search(name) or (glob.startswith("*/") and "/" in name):
+                wild.append(glob)
+            else:
+                self._literal[plain(glob)].append(reading)
+        if wild:
+            self._wild.append((reading, _any_of(wild), _any_of(map(plain, wild))))
 
-    def hides(self, name: str) -> bool:
-        if not name.startswith(self._rule.inside):
-            return False
-        return self._hides_the_root or self._fits(self._rule.lead + name[len(self._rule.inside) :])
+    def naming(self, path: str) -> Iterator[Reading]:
+        """Los que nombran esa ruta, con su extensión o sin ella, o su título de Logseq."""
+        yield from self._fitting(path)
+        short = EXTENSION.sub("", path)
+        if short != path:  # «Diario/» es una carpeta, y no nombra a Diario.md.
+            yield from (each for each in self._fitting(short) if not each.text.endswith("/"))
+        shown = as_logseq_shows(path)
+        if shown != path:
+            title = shown.removeprefix(posixpath.dirname(path) + "/")
+            for page in (shown, title):
+                for level in [page, *with_folders(without_suffix(page))]:
+                    yield from self._fitting(level)
+
+    def _fitting(self, path: str) -> Iterator[Reading]:
+        """Compara sin mayúsculas ni tildes, y también tal cual: para git, «[!a]» incluye a «A»."""
+        folded = plain(path)
+        yield from self._literal.get(folded, ())
+        if "/" in folded:
+            yield from self._literal.get(f"*/{posixpath.basename(folded)}", ())
+        for reading, exact, loose in self._wild:
+            if exact.match(path) or loose.match(folded):
+                yield reading
 
 
-class Exclusions:
-    """Los patrones de la raíz, y las reglas que vienen de otras carpetas."""
+class Patterns:
+    """Dice cuáles de unos patrones nombran una ruta."""
 
-    def __init__(self, root: Path, patterns: Sequence[str], others: Sequence[Rule] = ()) -> None:
-        self.rules = [*(Rule(pattern, root) for pattern in patterns), *others]
-        self.used: set[Rule] = set()
-        self._matchers = {rule: _Matcher(rule) for rule in self.rules}
-        self._tag_rules = [(rule, _spaced(rule.tag)) for rule in self.rules if rule.tag]
-        self.has_tags = bool(self._tag_rules)
-        self._known: dict[str, Rule | None] = {}  # Cada recorrido pregunta por los mismos nombres.
+    def __init__(self, readings: Iterable[Reading]) -> None:
+        self.readings = list(dict.fromkeys(readings))
+        self._places: dict[tuple[str, str], _Place] = defaultdict(_Place)
+        for reading in self.readings:
+            self._places[reading.rule.inside, reading.rule.lead].add(reading)
+        self._of_the_root = [
+            reading
+            for (_, lead), place in self._places.items()
+            for above in with_folders(lead)[:-1]
+            for reading in place.naming(above)
+        ]
+        self._known: dict[str, tuple[Reading, ...]] = {}  # Cada recorrido repite las preguntas.
 
-    @property
-    def unused(self) -> set[str]:
-        """Los de una carpeta superior no cuentan: pueden estar ahí por otras notas."""
-        return {rule.pattern for rule in self.rules if rule not in self.used and not rule.lead}
-
-    def match(self, name: str) -> bool:
-        return self.rule_for(name) is not None
-
-    def rule_for(self, name: str) -> Rule | None:
+    def naming(self, name: str) -> tuple[Reading, ...]:
+        """Los que nombran ese archivo o esa carpeta, o aquello de lo que es copia en conflicto."""
+        if not self.readings:
+            return ()
         if name not in self._known:
-            names = {name, original_of(name)}
-            rules = [rule for rule, own in self._matchers.items() if any(map(own.hides, names))]
-            self._known[name] = self._first(rules)
+            found = list(self._of_the_root)
+            for path in {name, original_of(name)}:
+                for (inside, lead), place in self._places.items():
+                    if path.startswith(inside):
+                        found += place.naming(lead + path.removeprefix(inside))
+            self._known[name] = tuple(found)
         return self._known[name]
 
-    def rule_for_tags(self, name: str, tags: Iterable[str]) -> Rule | None:
-        rules = [
-            rule
-            for tag in tags
-            for rule, wanted in self._tag_rules
-            if name.startswith(rule.inside) and is_within(_spaced(tag), wanted)
-        ]
-        return self._first(rules)
+    def match(self, name: str) -> bool:
+        """Si alguno nombra ese archivo o esa carpeta."""
+        return bool(self.naming(name))
 
-    def _first(self, rules: list[Rule]) -> Rule | None:
-        self.used.update(rules)
-        return rules[0] if rules else None
+    def covering(self, name: str) -> Reading | None:
+        """El primero que nombra esa ruta, o una de sus carpetas."""
+        for path in with_folders(name) if self.readings else ():
+            if found := self.naming(path):
+                return found[0]
+        return None
+
+
+class Exclusions(Patterns):
+    """Las líneas que ocultan, cada una entendida de todas las maneras probables."""
+
+    def __init__(self, rules: Sequence[Rule] = ()) -> None:
+        self.rules = rules
+        self._items = [
+            Reading(item, rule) for rule in self.rules for item in items_in(rule.pattern)
+        ]
+        whole = [reading for rule in self.rules for reading in _whole(rule)]
+        super().__init__([*whole, *self._items])
+
+    def unmatched(self, matched: Set[Reading]) -> set[Reading]:
+        """Lo que nombran las líneas y no se ha encontrado, sabiendo lo que sí."""
+        return {item for item in self._items if matched.isdisjoint([item, *_whole(item.rule)])}
+
+
+def _whole(rule: Rule) -> list[Reading]:
+    """La línea como un solo nombre, que puede llevar comas o empezar por un guion."""
+    return [Reading(text, rule) for text in (rule.pattern, bare(rule.pattern)) if text]

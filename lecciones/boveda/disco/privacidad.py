@@ -1,189 +1,192 @@
-"""Decide qué es privado. Ocultar es inmediato; volver a mostrar espera.
+"""Decide qué es privado, para todos los servidores. Ocultar es inmediato; volver a mostrar espera.
 
-Mientras un editor guarda un archivo, este puede faltar, estar vacío o tener solo su principio.
+Lo que escribiste tú, una marca o un patrón, oculta siempre. Lo demás son suposiciones: un rótulo,
+un nombre parecido al de un patrón o una copia. Esas las deshacen «privado: no» y «!ruta».
+
+Mientras un editor guarda una nota, esta puede faltar, estar vacía o tener solo su principio.
 Por eso lo que estaba oculto sigue oculto hasta que el archivo lleva un rato sin cambiar.
 """
 
-import logging
 import os
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from pathlib import Path
 
-from lecciones.boveda.disco import marca
-from lecciones.boveda.disco.marca import is_marked_private as is_marked_private
-from lecciones.boveda.disco.marca import is_marked_private_bytes as is_marked_private_bytes
-from lecciones.boveda.disco.patrones import (
-    Exclusions,
-    Rule,
-    original_of,
-    patterns_in,
-    problem_with,
-    with_folders,
-)
+from lecciones.boveda.disco import copias, ignorados, marca, motivos, rotulos
+from lecciones.boveda.disco.copias import Originals
+from lecciones.boveda.disco.etiquetas import TagHits, TagPatterns, Tags
+from lecciones.boveda.disco.lineas import Reading
+from lecciones.boveda.disco.motivos import Reason
+from lecciones.boveda.disco.patrones import Exclusions
+from lecciones.boveda.disco.rutas import PathRules
 from lecciones.boveda.texto.cabecera import body_start
-from lecciones.boveda.texto.nota import path_key
-from notas_core import MAX_BYTES, NotesError, read_bytes, to_text
-
-IGNORE_FILE = ".notasignore"
-STILL_SECONDS = 4.0
-MARK_ON_TOP = "Su front matter tiene la marca de nota privada."
-
-log = logging.getLogger(__name__)
-
-
-def read_patterns(root: Path, extra: Sequence[str]) -> list[str]:
-    """Los patrones de .notasignore y de --excluir. Si no se pueden conocer, no se sirve nada."""
-    return _checked(patterns_in([*_read_lines(root / IGNORE_FILE), *extra]))
-
-
-def _checked(patterns: list[str]) -> list[str]:
-    for pattern in patterns:
-        if problem := problem_with(pattern):
-            raise NotesError(
-                f"No se sirve ninguna nota: {IGNORE_FILE} y --excluir no admiten {problem}."
-            )
-    return patterns
-
-
-def _read_lines(path: Path) -> list[str]:
-    for _ in range(5):  # Un editor que guarda puede sustituirlo justo al abrirlo.
-        if not os.path.lexists(path):
-            return []
-        with suppress(NotesError):
-            return to_text(read_bytes(path, MAX_BYTES), MAX_BYTES).split("\n")
-    raise NotesError(
-        f"No se sirve ninguna nota porque no se puede leer un {IGNORE_FILE}. Debe ser un archivo "
-        "normal, en UTF-8, de 64 KiB como mucho y con permiso de lectura."
-    )
-
-
-class IgnoreError(NotesError):
-    """Un .notasignore no sirve. Su ruta va aparte, porque es para ti y no para el modelo."""
-
-    def __init__(self, message: str, path: Path) -> None:
-        super().__init__(message)
-        self.path = path
-
-
-class IgnoreFile:
-    """El .notasignore de una carpeta, exista o no, con los patrones que aún hay que recordar."""
-
-    def __init__(self, folder: Path, inside: str = "", lead: str = "") -> None:
-        self._place = folder, inside, lead
-        self._path = folder / IGNORE_FILE
-        self._in_force: list[str] = []
-        self._seen: object = None
-        self._changed_at = self._looked_at = 0.0
-
-    def rules(self) -> list[Rule]:
-        try:
-            written = read_patterns(self._path.parent, ())
-        except NotesError as error:
-            raise IgnoreError(str(error), self._path) from None
-        if not written:
-            if self._in_force and self._seen:
-                log.warning(
-                    "Aviso: %s falta o está vacío. Sus patrones valen hasta que reinicies.",
-                    self._path,
-                )
-            self._seen = None
-        elif self._is_still(written):
-            self._in_force = written
-        else:
-            self._in_force = list(dict.fromkeys([*self._in_force, *written]))
-        self._looked_at = time.time()
-        return [Rule(pattern, *self._place) for pattern in self._in_force]
-
-    def _is_still(self, written: list[str]) -> bool:
-        try:
-            info = os.lstat(self._path)  # Después de leer: la fecha es tan nueva como el texto.
-        except OSError:
-            return False
-        now, modified = time.time(), max(info.st_mtime, info.st_ctime)
-        if self._seen != (written, modified):
-            self._seen = written, modified
-            # El reloj de un disco de red puede mentir, pero el cambio fue tras la última mirada.
-            self._changed_at = min(max(modified, self._looked_at), now)
-        return now - self._changed_at >= STILL_SECONDS
+from lecciones.boveda.texto.nota import MAX_NOTE_BYTES
+from notas_core import NotesError, read_bytes
 
 
 class Privacy:
+    """Las reglas que hay ahora, y las notas que se ocultan por ellas."""
+
     def __init__(self, typed_root: Path, exclude: Sequence[str]) -> None:
         self._root = Path(os.path.realpath(typed_root))
-        self._exclude = _checked(patterns_in(exclude))
-        self._files = {"": IgnoreFile(self._root)}
-        # Si la bóveda se alcanza por un enlace, cuentan las carpetas de encima de las dos rutas.
-        self._above = [
-            IgnoreFile(parent, lead=f"{root.relative_to(parent).as_posix()}/")
-            for root in dict.fromkeys([self._root, Path(os.path.abspath(typed_root))])
-            for parent in root.parents
-        ]
-        self.exclusions = Exclusions(self._root, self._exclude)
-        # Las notas que se ocultan por lo que dicen. Se recuerdan aunque su archivo falte.
-        self.hidden: dict[str, str] = {}
-        self._hidden_keys: Counter[str] = Counter()  # Sus rutas plegadas, para las copias.
-        self.update()
+        self._files = ignorados.IgnoreFiles(typed_root, exclude)
+        # Las notas que hubo que abrir para decidir. Se recuerdan aunque su archivo falte.
+        self.hidden: dict[str, Reason] = {}
+        self._hidden_text: dict[str, int] = {}  # La huella del texto por el que se ocultaron.
+        self.version = 0  # Cambia cuando `hides_path` puede responder otra cosa.
+        self._start_over(self._files.read())
 
-    def update(self, files: Iterable[str] = ()) -> bool:
-        """Relee cada .notasignore, y los nuevos que haya en `files`. Dice si algo cambió."""
-        for name in files:
-            if f"/{name}".lower().endswith(f"/{IGNORE_FILE}"):
-                inside = name[: -len(IGNORE_FILE)]
-                self._files.setdefault(inside, IgnoreFile(self._root / inside, inside))
-        rules = [rule for file in [*self._files.values(), *self._above] for rule in file.rules()]
-        if rules == self.exclusions.rules[len(self._exclude) :]:
+    def _start_over(self, written: ignorados.Written) -> None:
+        self.paths = PathRules(written)
+        self._tags = TagPatterns(self.exclusions.readings)
+        self._originals = Originals(self.hidden)
+        self._changed_originals: set[str] = set()
+        self.excluded: set[str] = set()  # Lo que nombra un patrón. Ni siquiera se abre.
+        self._tag_hits: dict[str, TagHits] = {}
+        self.unmatched: set[Reading] = set()  # Los patrones que no encuentran nada.
+        self._matches_changed = True
+        self.version += 1
+
+    @property
+    def exclusions(self) -> Exclusions:
+        """Los patrones que ocultan."""
+        return self.paths.exclusions
+
+    def update(self, rule_files: Iterable[str] = ()) -> bool:
+        """Relee los archivos de patrones, también esos nuevos. Dice si algo ha cambiado."""
+        written = self._files.read(rule_files)
+        if written == self.paths.written:
             return False
-        self.exclusions = Exclusions(self._root, self._exclude, rules)
+        self._start_over(written)
         return True
 
-    def is_copy_of_hidden(self, name: str) -> bool:
-        original = original_of(name)
-        return original != name and self._hidden_keys[path_key(original)] > 0
+    def saw_excluded(self, names: Iterable[str], scope: Set[str] | None) -> None:
+        """Apunta lo excluido que hay entre los nombres de `scope`, o en toda la bóveda."""
+        now = set(names) if scope is None else (self.excluded - scope).union(names)
+        for name in now - self.excluded:
+            self._originals.add(name)
+            self._changed_originals.add(name)
+        self._matches_changed |= now != self.excluded
+        self.excluded = now
 
     def hides_path(self, name: str) -> bool:
         """Si algo con esa ruta queda oculto, exista o no, por un patrón o por su carpeta."""
-        return any(map(self.exclusions.match, with_folders(name)))
+        return self.paths.reason(name) is not None
 
-    def would_hide(self, name: str, text: str) -> bool:
-        """Si una nota con esa ruta y ese texto quedaría oculta. No cambia nada."""
-        if self.hides_path(name) or marca.is_marked_private(text) or self.is_copy_of_hidden(name):
-            return True
-        return self.exclusions.rule_for_tags(name, marca.possible_tags(text)) is not None
+    def would_hide(self, name: str, text: str) -> Reason | None:
+        """Por qué quedaría oculta una nota con esa ruta y ese texto. No cambia nada."""
+        tags = Tags(text)
+        return self._reason(name, tags, self._tags.hits(name, tags))
 
     def hides(self, name: str, text: str) -> bool:
-        """Si la nota es privada por lo que dice, o por ser copia de una que lo es."""
-        reason = None
-        if marca.is_marked_private(text):
-            reason = MARK_ON_TOP if marca.in_front_matter(text) else "Tiene la marca de privada."
-        elif self.is_copy_of_hidden(name):
-            reason = f"Es una copia en conflicto de {original_of(name)}."
-        elif self.exclusions.has_tags and (
-            rule := self.exclusions.rule_for_tags(name, marca.possible_tags(text))
-        ):
-            reason = f"Tiene la etiqueta del patrón {rule.pattern}"
-        if reason:
+        """Si la nota que se acaba de leer es privada. Si lo es, queda apuntado."""
+        tags = Tags(text)
+        hits = self._tags.hits(name, tags)
+        self._record_tags(name, hits)
+        if reason := self._reason(name, tags, hits):
             self.hide(name, reason)
+            self._hidden_text[name] = hash(text)
         return reason is not None
 
-    def hide(self, name: str, reason: str) -> None:
-        self._hidden_keys[path_key(name)] += name not in self.hidden
+    def hide(self, name: str, reason: Reason) -> None:
+        """Oculta una nota, y sus copias con ella."""
         self.hidden[name] = reason
+        self._originals.add(name)
+        self._changed_originals.add(name)
 
     def release(self, name: str, text: str, info: os.stat_result) -> bool:
         """Deja de ocultar una nota, salvo que lo leído pueda ser un guardado a medias."""
         if name not in self.hidden:
             return True
-        is_recent = abs(time.time() - max(info.st_mtime, info.st_ctime)) < STILL_SECONDS
+        is_same_text = self._hidden_text.get(name) == hash(text)  # Cambió la regla, y no la nota.
         # El front matter se escribe lo primero: si ya pasó entero y sin marca, la quitaste tú.
-        was_removed = self.hidden[name] == MARK_ON_TOP and not _ends_in_its_header(text)
-        if is_recent and not was_removed:
+        was_removed = self.hidden[name] == motivos.MARK_ON_TOP and not _ends_in_its_header(text)
+        if not (is_same_text or was_removed or _is_still(info)):
             return False
         del self.hidden[name]
-        self._hidden_keys[path_key(name)] -= 1
+        self._hidden_text.pop(name, None)
+        self._originals.discard(name)
+        self._changed_originals.add(name)
         return True
+
+    def forget(self, name: str) -> None:
+        """La nota ya no está. Si era privada se recuerda, porque puede estar guardándose."""
+        self._record_tags(name, TagHits())
+
+    def _record_tags(self, name: str, hits: TagHits) -> None:
+        before = self._tag_hits.pop(name, TagHits())
+        self._matches_changed |= before.exact != hits.exact
+        if hits.exact or hits.near:
+            self._tag_hits[name] = hits
+
+    def to_review(self, known: Collection[str]) -> set[str]:
+        """Las notas que hay que juzgar otra vez, porque dependen de algo que ha cambiado."""
+        found = self._after_new_matches(known) if self._matches_changed else set()
+        if self._changed_originals:
+            changed = Originals(self._changed_originals)
+            self._changed_originals = set()
+            found.update(name for name in known if changed.may_have_copied(name))
+        return found
+
+    def _after_new_matches(self, known: Collection[str]) -> set[str]:
+        self._matches_changed = False
+        matched = {reading for name in self.excluded for reading in self.exclusions.naming(name)}
+        matched.update(reading for hits in self._tag_hits.values() for reading in hits.exact)
+        unmatched = self.paths.unmatched(matched)
+        if unmatched == self.unmatched:
+            return set()
+        self.unmatched = unmatched
+        self.paths.look_for(unmatched)
+        self.version += 1
+        guessed = {name for name, reason in self.hidden.items() if reason.is_guess}
+        guessed.update(name for name, hits in self._tag_hits.items() if hits.near)
+        return {name for name in known if name in guessed or self.paths.is_near_miss(name)}
+
+    def _reason(self, name: str, tags: Tags, hits: TagHits) -> Reason | None:
+        reasons = [*self._by_its_text(tags, hits), *self._by_its_path(name, tags.text)]
+        if written := [reason for reason in reasons if not reason.is_guess]:
+            return written[0]
+        if not reasons or self.paths.exceptions.covering(name) or marca.is_marked_public(tags.text):
+            return None
+        return reasons[0]
+
+    def _by_its_text(self, tags: Tags, hits: TagHits) -> Iterator[Reason]:
+        if marca.is_marked_private(tags.text):
+            yield motivos.MARK_ON_TOP if marca.in_front_matter(tags.text) else motivos.MARK_BELOW
+        for reading in hits.exact:
+            yield motivos.by_pattern(reading, "Tiene la etiqueta del patrón")
+        if label := rotulos.label_in(tags):
+            yield Reason(f"Tiene {label}.")
+        for reading, tag in hits.near:
+            if reading in self.unmatched:
+                yield motivos.by_near_miss(reading, f"Su etiqueta #{tag}")
+
+    def _by_its_path(self, name: str, text: str) -> Iterator[Reason]:
+        if reason := self.paths.reason(name):
+            yield reason
+        for original in self._originals.in_conflict(name):
+            yield motivos.by_conflict(original, self.hidden.get(original))
+        for original, by_name in self._originals.candidates(name):
+            if by_name:
+                yield Reason(f"Por su nombre, es una copia de {original}.")
+            elif self._repeats(name, text, original):
+                yield Reason(f"Por su texto, es una copia de {original}.", original=original)
+
+    def _repeats(self, name: str, text: str, original: str) -> bool:
+        """Si el texto es casi el del original. Mientras este se guarda, vale lo ya decidido."""
+        decided = name in self.hidden and self.hidden[name].original == original
+        try:
+            data = read_bytes(self._root / original, MAX_NOTE_BYTES)
+            if decided and not _is_still(os.lstat(self._root / original)):
+                return True
+        except (NotesError, OSError):
+            return decided
+        theirs = copias.word_pairs(marca.rough_text(data))
+        return copias.mostly_same(copias.word_pairs(text), theirs)
+
+
+def _is_still(info: os.stat_result) -> bool:
+    return abs(time.time() - max(info.st_mtime, info.st_ctime)) >= ignorados.STILL_SECONDS
 
 
 def _ends_in_its_header(text: str) -> bool:

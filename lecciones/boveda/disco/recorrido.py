@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
+from lecciones.boveda.disco.ignorados import LOGSEQ_CONFIG, is_ignore_file
 from lecciones.boveda.disco.patrones import Exclusions
 from lecciones.boveda.disco.raiz import root_errors
 from lecciones.boveda.texto.nota import SUFFIXES, Note
@@ -61,7 +62,8 @@ class Walk:
     ) -> None:
         self.files: dict[str, os.stat_result] = {}  # Las notas...
         self.unchanged: list[str] = []  # ...menos las que siguen teniendo su firma de `known`.
-        self.others: list[str] = []  # Los demás archivos, como los adjuntos y .notasignore.
+        self.others: list[str] = []  # Los demás archivos, como los adjuntos.
+        self.rule_files: list[str] = []  # Los que dicen qué ocultar, como .notasignore.
         self.excluded: list[str] = []  # Lo que oculta un patrón.
         self.problems: dict[str, str] = {}  # Lo que queda fuera por otro motivo, y cuál es.
         self.began = time.time()
@@ -79,7 +81,7 @@ class Walk:
         wanted = self._only and self._only.removeprefix(inside).partition("/")[0]
         with os.scandir(path) as entries:
             for entry in entries:
-                if wanted and entry.name != wanted and entry.name[0] != ".":
+                if wanted and entry.name != wanted and not is_ignore_file(entry.name):
                     continue
                 name = inside + entry.name
                 try:  # Casi todas las notas siguen igual, y no hace falta saber nada más de ellas.
@@ -97,7 +99,13 @@ class Walk:
 
     def visit(self, name: str, entry: os.DirEntry[str] | None = None) -> None:
         """En Windows, `entry` ya trae del listado el tamaño y la fecha: no hay que abrir nada."""
-        if (entry.name if entry else name.rpartition("/")[2])[0] == ".":
+        if not (entry or os.path.lexists(self._prefix + name)):
+            return  # Lo han borrado.
+        base = entry.name if entry else name.rpartition("/")[2]
+        is_list = is_ignore_file(base) and not os.path.isdir(self._prefix + name)
+        if is_list or f"/{name}".endswith(f"/{LOGSEQ_CONFIG}"):
+            self.rule_files.append(name)
+        elif base[0] == ".":
             self.others.append(name)
         elif self.exclusions.rules and self.exclusions.match(name):
             self.excluded.append(name)
@@ -130,6 +138,14 @@ class Walk:
             self.enter(name)
         else:
             self.problems[name] = f"Está a más de {MAX_DEPTH} niveles. Acércala a la raíz."
+
+
+def notes_at(root: Path, name: str) -> list[str]:
+    """Las notas que hay en una ruta excluida, que puede ser una nota o una carpeta."""
+    walk = Walk(root, Exclusions(), None)
+    with suppress(NotesError):  # Si son demasiadas, valen las que se han visto.
+        walk.visit(name)
+    return [*walk.files, *walk.problems]
 
 
 class Survey(NamedTuple):

@@ -1,4 +1,4 @@
-"""Decide qué adjuntos se sirven: los que enlaza una nota pública y no oculta ningún patrón."""
+"""Decide qué adjuntos se sirven: los que enlaza una nota pública y no oculta ninguna regla."""
 
 import posixpath
 import re
@@ -11,8 +11,7 @@ from lecciones.boveda.conjunto import nombres
 from lecciones.boveda.conjunto.catalogo import Catalog
 from lecciones.boveda.conjunto.enlaces import Paths
 from lecciones.boveda.disco.carpeta import MIB, printable
-from lecciones.boveda.disco.patrones import Exclusions, with_folders
-from lecciones.boveda.disco.recorrido import Sweep, check_parents
+from lecciones.boveda.disco.recorrido import check_parents
 from lecciones.boveda.texto.nota import Link, Note, link_to, path_key
 from notas_core import NotesError, read_bytes
 
@@ -62,16 +61,15 @@ def _linked(catalog: Catalog, wanted: str) -> dict[str, list[str]]:
     bases = tuple(path_key(posixpath.basename(name)) for name in (wanted, unquote(wanted)))
     links = [(note, link) for note in cancellable(catalog.by_name) for link in _links(note, bases)]
     # Se mira también lo oculto: el enlace a un archivo oculto no debe abrir otro con su nombre.
-    root, exclusions = catalog.folder.root, catalog.folder.privacy.exclusions
-    everything = Sweep(root).everything(Exclusions(root, [])).walk.others
-    files = [name for name in everything if not _DOTTED.search(name)]
+    attachments = catalog.folder.attachments
+    files = attachments.public() | attachments.hidden()
     paths = Paths(name for name in files if path_key(name).endswith(bases))
     found = defaultdict(list)
     for note, link in links:
         loose = link_to(link.target.lstrip("/"), link.wiki)  # En una web, «/img» es «static/img».
         if name := paths.resolve(note, link) or paths.resolve(note, loose):
             found[name].append(note.name)
-    public = [name for name in found if not any(map(exclusions.match, with_folders(name)))]
+    public = [name for name in found if name in attachments.public()]
     # Se decide solo por cómo está escrito, para no decir si el archivo existe.
     if _DOTTED.search(wanted) or (not public and any(_DOTTED.search(to.key) for _, to in links)):
         raise NotesError(

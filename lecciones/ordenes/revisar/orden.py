@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import anyio
 
+from lecciones.comun.ajustes_http import SettingsError, read_token
 from lecciones.comun.consola import Parser, exit_on
 from lecciones.comun.curso import IMPORT_ENV, SERVED, command
 from lecciones.comun.instalacion import python_beside
-from lecciones.comun.servir_http import SettingsError, read_token
 from lecciones.ordenes.revisar.oferta import (
     Finding,
     advice,

@@ -9,7 +9,7 @@ from apoyo.comun import listed, outcome, symlink_or_skip
 
 from lecciones.bandeja.carpeta import Inbox
 from lecciones.bandeja.editor import Editor
-from lecciones.boveda.disco import privacidad
+from lecciones.boveda.disco import ignorados
 from lecciones.boveda.nucleo import Vault
 from notas_core import NotesError
 
@@ -221,7 +221,7 @@ def test_no_write_publishes_the_attachment_of_a_private_note(tmp_path, write, va
 
 
 def test_a_new_note_does_not_uncover_the_copies_of_a_private_one(tmp_path, vault_of, monkeypatch):
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 0)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 0)
     vault = vault_of({"Claves.md": PRIVATE, "Claves (conflicted copy).md": "secreto"})
     assert listed(vault) == []
     (tmp_path / "Claves.md").unlink()  # Como hace un editor a mitad de guardar.

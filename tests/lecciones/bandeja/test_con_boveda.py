@@ -49,7 +49,8 @@ async def test_each_tool_writes_only_after_a_yes(tmp_path, mode, tool, arguments
         assert "--sin-confirmar" in text_of(await client.call_tool(tool, arguments))
     async with connect(tmp_path, person, mode) as client:
         for person.answer in (NO, ElicitResult(action="accept"), ElicitResult(action="decline")):
-            result = await client.call_tool(tool, arguments | {"save": True})
+            assert (await client.call_tool(tool, arguments | {"save": True})).is_error
+            result = await client.call_tool(tool, arguments)
             assert result.is_error and bandeja.REFUSED in text_of(result)
         assert files(tmp_path) == OLD
         person.answer = YES

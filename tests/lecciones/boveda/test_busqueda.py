@@ -264,7 +264,6 @@ def test_ordinary_text_gets_no_advice(vault_of, query):
     [
         {".obsidian/app.json": '{"userIgnoreFilters": ["Archivo/"]}'},
         {".obsidian/app.json": '{"userIgnoreFilters": ["/^arch.*md$/"]}'},
-        {"logseq/config.edn": '{;; :hidden ["b.md"]\n :hidden ["/Archivo"]}'},
     ],
 )
 def test_what_the_app_excludes_comes_last(vault_of, write, settings):

@@ -13,7 +13,7 @@ import pytest
 from apoyo.comun import found, listed, outcome
 
 from lecciones.boveda import nucleo
-from lecciones.boveda.disco import carpeta, privacidad, recorrido, vigia
+from lecciones.boveda.disco import carpeta, ignorados, recorrido, vigia
 from lecciones.boveda.nucleo import Vault
 
 both_ways = pytest.mark.parametrize("watch", [True, False], ids=["inotify", "recorrido"])
@@ -56,7 +56,7 @@ def change_something(rng, root):
 @both_ways
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_changes_answers_equal_a_fresh_start(tmp_path, seed, watch, monkeypatch):
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 0)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 0)
     rng = random.Random(seed)
     vault = Vault(tmp_path, watch=watch)
     for _ in range(25):
@@ -192,7 +192,7 @@ def test_no_text_query_or_name_raises_anything_but_a_clear_error(vault_of, seed,
     assert {name: vault.read(name).texto for name in listed(vault)} == texts
     monkeypatch.setattr(carpeta.Folder, "refresh", lambda *_: [])  # El disco ya no cambia.
     monkeypatch.setattr(recorrido, "LISTINGS_LAG", False)
-    monkeypatch.setattr(nucleo, "_named_failures", nullcontext)  # Que un fallo llegue hasta aquí.
+    monkeypatch.setattr(nucleo, "named_failures", nullcontext)  # Que un fallo llegue hasta aquí.
     for _ in range(120):
         text = noise(9)
         for call in (vault.search, vault.read, vault.links, vault.listing, vault.complete):

@@ -2,17 +2,17 @@
 
 import os
 import random
-import re
 import shutil
 import threading
 from contextlib import suppress
 
 import pytest
-from apoyo.comun import found, listed, outcome, run, run_cli, symlink_or_skip
+from apoyo.comun import found, listed, outcome, run, symlink_or_skip
 
 import notas_core
 from lecciones.boveda.conjunto.catalogo import MEASURES, NAMES
-from lecciones.boveda.disco import carpeta, privacidad
+from lecciones.boveda.disco import carpeta, ignorados
+from lecciones.boveda.disco.lineas import Rule
 from lecciones.boveda.disco.patrones import Exclusions
 from lecciones.boveda.nucleo import Vault
 from lecciones.boveda.texto.nota import MAX_NOTE_BYTES
@@ -105,31 +105,31 @@ def test_the_conflict_copies_of_a_hidden_note_are_hidden(vault_of, write, hide):
     endings += [" (Copia en conflicto de ana 2026-12-25)", "_conflict-20261225-1011"]
     endings += [" (Konflikt PC (2))", "-DESKTOP-A1B2C3D"]
     copies = [f"Claves{ending}.md" for ending in endings]
-    vault = vault_of(dict.fromkeys(["Claves.md", "Claves 2.md", *copies], ""), watch=False)
+    vault = vault_of(dict.fromkeys(["Claves.md", "Claves de sol.md", *copies], ""), watch=False)
     assert len(listed(vault)) == 8
     write(hide)
     assert "no existe" in outcome(vault.read, copies[0])
-    assert listed(vault) == listed(Vault(vault.root)) == ["Claves 2.md"]
+    assert listed(vault) == listed(Vault(vault.root)) == ["Claves de sol.md"]
 
 
 def test_a_tag_pattern_hides_the_tagged_notes(vault_of, write):
     tagged = [
-        "a #Privado/salud",
-        "---\ntags: [privado]\n---\n",
-        "tags:: privado",
-        "<!-- #privado -->",
-        "%%#privado%%",
-        "<<<<<<< HEAD\n---\ntags: [a, privado]\n---",
-        "---\ntags:\n<<<<<<< HEAD\n  - a\n=======\n  - privado\n",
+        "a #Terapia/salud",
+        "---\ntags: [terapia]\n---\n",
+        "tags:: terapia",
+        "<!-- #terapia -->",
+        "%%#terapia%%",
+        "<<<<<<< HEAD\n---\ntags: [a, terapia]\n---",
+        "---\ntags:\n<<<<<<< HEAD\n  - a\n=======\n  - terapia\n",
     ]
     notes = {f"{number}.md": text for number, text in enumerate(tagged)}
     notes |= {
-        "ansi.md": "á #privado".encode("cp1252"),
-        "pública.md": "`#privado` #privados [a](#privado)",
+        "ansi.md": "á #terapia".encode("cp1252"),
+        "pública.md": "`#terapia` #terapias [a](#terapia)",
     }
     vault = vault_of(notes)
     assert len(listed(vault)) == 8
-    write({".notasignore": "#privado"})
+    write({".notasignore": "#terapia"})
     assert (listed(vault), vault.summary().omitidas) == (["pública.md"], [])
 
 
@@ -152,10 +152,10 @@ def test_a_tag_pattern_holds_however_the_tag_is_written(vault_of, pattern):
 
 def test_a_word_of_a_declared_tag_still_hides(vault_of):
     notes = {
-        "a.md": "x [tags:: salud privado]",
-        "b.md": '---\n{"a": 1, "tags": "b privado"}\n---\n',
+        "a.md": "x [tags:: salud terapia]",
+        "b.md": '---\n{"a": 1, "tags": "b terapia"}\n---\n',
     }
-    assert listed(vault_of(notes, exclude=["#privado"])) == []
+    assert listed(vault_of(notes, exclude=["#terapia"])) == []
 
 
 def test_the_mark_counts_at_the_end_of_a_note_too_large_to_serve(vault_of, monkeypatch, caplog):
@@ -168,7 +168,7 @@ def test_the_mark_counts_at_the_end_of_a_note_too_large_to_serve(vault_of, monke
 
 def test_an_edit_rereads_only_its_own_conflict_copies(vault_of, write, monkeypatch):
     monkeypatch.setattr(carpeta, "CLOCK_STEP", -1)
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 0)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 0)
     notes = {"a.md": MARKS[0], "a (conflicto).md": "", "b.md": "", "b (conflicto).md": ""}
     vault, read = vault_of(notes), []
     vault.load()
@@ -217,19 +217,19 @@ def test_a_pattern_hides_at_least_what_git_hides(tmp_path, write):
     assert len(by_git) > 70
     for path in by_git:
         number, *parts = path.split("/")
-        exclusions = Exclusions(tmp_path, [patterns[int(number)]])
+        exclusions = Exclusions([Rule(patterns[int(number)], tmp_path)])
         assert any(exclusions.match("/".join(parts[: n + 1])) for n in range(len(parts))), path
-    assert not Exclusions(tmp_path, ["a[[:digit:]].md"]).match("ab.md")
+    assert not Exclusions([Rule("a[[:digit:]].md", tmp_path)]).match("ab.md")
 
 
 @pytest.mark.parametrize("watch", [True, False])
 def test_showing_again_waits_for_a_still_ignore_file(vault_of, write, monkeypatch, caplog, watch):
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 3600)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 3600)
     vault = vault_of({"Diario/a.md": "", "b.md": "", ".notasignore": "x\nDiario/"}, watch=watch)
     write({".notasignore": "x\nDia"})
     os.utime(vault.root / ".notasignore", (0, 0))
     assert listed(vault) == ["b.md"]
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 0)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 0)
     assert listed(vault) == ["Diario/a.md", "b.md"]
 
     write({".notasignore": "Diario/"})
@@ -254,14 +254,14 @@ def test_notes_that_are_restored_before_their_ignore_file_stay_hidden(tmp_path, 
 
 
 def test_a_half_saved_private_note_stays_hidden(vault_of, write, monkeypatch):
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 3600)
-    notes = {"a.md": "secreto #privado", "b.md": MARKS[0], "c.md": MARKS[0], "d.md": MARKS[0]}
-    vault = vault_of(notes | dict.fromkeys(["e.md", "f.md"], MARKS[0]), exclude=["#privado"])
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 3600)
+    notes = {"a.md": "secreto #terapia", "b.md": MARKS[0], "c.md": MARKS[0], "d.md": MARKS[0]}
+    vault = vault_of(notes | dict.fromkeys(["e.md", "f.md"], MARKS[0]), exclude=["#terapia"])
     vault.load()
     write({"e.md": "+++\na = 'secreto'\n", "f.md": "<<<<<<< HEAD\n---\na: secreto"})
     write({"a.md": "secreto", "b.md": "", "c.md": "---\ntitle: secreto\npri", "d.md": "pública"})
     assert listed(vault) == ["d.md"]
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 0)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 0)
     assert len(listed(vault)) == 6
 
 
@@ -322,30 +322,10 @@ def test_what_hides_nothing_is_warned_about_but_not_in_a_reply(vault_of, caplog)
     vault = vault_of({"Diario/a.md": "", "a.png": ""}, exclude=["Dairio", "Diario", "*.png"])
     assert vault.summary().avisos == vault.listing().avisos == []
     [message] = caplog.messages
-    assert "'Dairio' no oculta nada" in message
+    assert "'Dairio' no encuentra nada" in message
 
 
-def test_privadas_tells_the_owner_and_each_line_settles_its_doubt(tmp_path, write):
-    doubtful = {"Claves 2.md": "", "Diario (1)/a.md": "", "e.md": "#privado", "Viejo/a/b.md": ""}
-    doubtful |= {"f.md": "---\nconfidencial: sí\n---\n", "g.md": "privado: quizá", "x/y/h.md": ""}
-    write(doubtful | {"Claves.md": MARKS[0], "Diario/a.md": "", "pública.md": "Privado: no"})
-    write({".obsidian/app.json": '{"userIgnoreFilters": ["Viejo/"]}', "x/notasignore": "h.md"})
-    output = run_cli("privadas", tmp_path, "--excluir", "Diario", "--excluir", "Dairio").stdout
-    assert output.splitlines()[:6] == [
-        "Ocultas: 2",
-        "  Claves.md: Su front matter tiene la marca de nota privada.",
-        "  Diario: Encaja con el patrón Diario",
-        "Patrones que no ocultan nada: 1",
-        "  Dairio",
-        "Se sirven, pero podrían ser privadas: 7",
-    ]
-    assert "dudas" in run_cli("config", "cursor", "boveda", tmp_path).stderr
-    assert listed(Vault(tmp_path, ["Diario"])) == sorted([*doubtful, "pública.md"])
-    write({".notasignore": "\n".join(re.findall(r"añade a .notasignore: (.*)", output))})
-    assert listed(Vault(tmp_path, ["Diario"])) == ["pública.md"]
-
-
-@pytest.mark.parametrize("content", ["a.md".encode("utf-16"), "*\n!a.md", "a[[:punct:]].md"])
+@pytest.mark.parametrize("content", ["a.md".encode("utf-16"), r"{\rtf1 a.md}", "a[[:punct:]].md"])
 def test_an_unusable_ignore_file_stops_the_serving(vault_of, write, tmp_path, content):
     vault = vault_of({"a.md": ""})
     assert listed(vault) == ["a.md"]
@@ -356,6 +336,13 @@ def test_an_unusable_ignore_file_stops_the_serving(vault_of, write, tmp_path, co
     assert listed(vault) == ["a.md"]
 
 
+LABELS = [
+    "#privado\n",
+    "---\nconfidencial: sí\n---\n",
+    "visibility:: private\n",
+    "tags:: secreta\n",
+]
+COPIES = [" 2", " (1)", " - copia", "-MacBook de Ana", " (conflicted copy)"]
 BLOCK = "((6512ab3c-0000-4000-8000-0123456789ab))"
 
 
@@ -385,7 +372,7 @@ def every_reply(vault, markers):
 @pytest.mark.parametrize(("seed", "watch"), [(seed, seed % 2 == 0) for seed in range(6)])
 def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch, monkeypatch):
     """Las respuestas son las de otra bóveda en la que esas notas nunca existieron."""
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 3600)
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 3600)
     rng = random.Random(seed)
     markers = ["".join(rng.choices("bcdfgjklmpqvwxz", k=9)) for _ in range(8)]
     for number in range(6):
@@ -405,15 +392,17 @@ def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch, monke
     patterns = []
     for marker in markers[1:]:
         encoding = rng.choice(["utf-8", "utf-8", "utf-16"])
-        if rng.random() < 0.4:
+        if rng.random() < 0.35:
             patterns.append(
                 rng.choice([f"{marker}/", f"{marker}.md", f"{marker[:5]}*", f"#{marker}"])
             )
             write({"mixta/.notasignore": "\n".join(patterns)})
             text = texts[marker]
         else:
-            text = rng.choice(MARKS) + texts[marker]
+            text = rng.choice(rng.choice([MARKS, LABELS])) + texts[marker]
         write({f"mixta/{marker}/{marker}.md": text.encode(encoding)})
+        write({f"mixta/{marker}/{marker}{rng.choice(COPIES)}.md": texts[marker]})
+        write({f"mixta/{rng.choice(['Privado', 'x/_private'])}/{marker}.md": texts[marker]})
         assert found(vault, marker) == []
 
     # Un editor guarda .notasignore paso a paso, y entre dos pasos llega una llamada.
@@ -431,10 +420,13 @@ def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch, monke
 
 @pytest.mark.parametrize("watch", [True, False])
 def test_nothing_leaks_while_another_thread_saves(vault_of, tmp_path, watch, monkeypatch):
-    monkeypatch.setattr(privacidad, "STILL_SECONDS", 3600)
-    files = {".notasignore": "x\nDiario/\n#privado", "x2/.notasignore": "y\nb.md"}
-    files["c.md"] = "secreto\n" * 9 + "#privado"
-    hidden = {"Diario/a.md": "secreto", "x2/b.md": "secreto"}
+    monkeypatch.setattr(ignorados, "STILL_SECONDS", 3600)
+    files = {".notasignore": "x\nDiario/\n#terapia", "x2/.notasignore": "y\nb.md"}
+    files["c.md"] = "secreto\n" * 9 + "#terapia"
+    files["Banco.md"] = "el secreto del banco\n" * 3 + "confidencial:: sí"
+    files["x3/notasignore.txt"] = "z\nDairio/"
+    hidden = dict.fromkeys(["Diario/a.md", "x2/b.md", "Banco 2.md", "Privado/e.md"], "secreto")
+    hidden |= {"Banco-portatil.md": "el secreto del banco", "x3/Dairio 2026/f.md": "secreto"}
     vault = vault_of(files | hidden | {"d.md": "sin secreto"}, watch=watch)
     vault.load()
     rng, done = random.Random(0), threading.Event()

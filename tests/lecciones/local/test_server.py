@@ -115,18 +115,19 @@ async def test_arguments_are_taken_as_models_send_them(config, tmp_path):
     (tmp_path / "foto.jpg").touch()
     async with Client(create_server(read_settings(config(ROOTS)))) as client:
         assert_plain_schemas((await client.list_tools()).tools)
-        invented = await call(client, "search_files", query="foto", limit="5", folder="x")
+        quoted = await call(client, "search_files", query="foto", limit="5")
+        invented = await client.call_tool("search_files", {"query": "foto", "folder": "x"})
         wrong = await client.call_tool("search_files", {"query": "foto", "limit": "muchos"})
         missing = await client.call_tool("echo", {"text": None})
         too_many = await client.call_tool("search_files", {"query": "foto", "limit": 201})
         blank = await client.call_tool("search_files", {"query": " "})
-    assert [item["name"] for item in invented["items"]] == ["foto.jpg"]
-    assert "'folder'. Sus argumentos son: query, limit." in invented["warnings"][0]
+    assert [item["name"] for item in quoted["items"]] == ["foto.jpg"]
+    assert "'folder'. Sus argumentos son: query, limit." in text_of(invented)
     assert text_of(wrong) == "El argumento limit debe ser un número entero."
     assert text_of(missing) == "Falta el argumento text, que es un texto."
     assert too_many.structured_content["error_code"] == "INVALID_LIMIT"
     assert blank.structured_content["error_code"] == "INVALID_QUERY"
-    assert all(result.is_error for result in (wrong, missing, too_many, blank))
+    assert all(result.is_error for result in (invented, wrong, missing, too_many, blank))
 
 
 def test_config_gets_the_settings_checked_and_named(config, tmp_path, monkeypatch):

@@ -128,7 +128,7 @@ async def test_a_client_gets_the_vault_the_page_the_data_and_a_text(vault_of, mo
         "[2] b.md (entrantes: 1, salientes: 3) enlaza a [0, 1]",
     ]
     assert missing.is_error and "La nota no existe" in missing.content[0].text
-    assert "'nota'" in unknown.structured_content["avisos"][0]
+    assert unknown.is_error and "no admite 'nota'" in unknown.content[0].text
 
 
 def test_the_page_names_no_address_and_never_parses_html():

@@ -233,22 +233,16 @@ def test_two_passing_failures_cost_no_passage_and_no_warning(lab, capsys):
     ],
 )
 def test_a_chat_model_that_gives_vectors_gets_a_warning(lab, about, warns):
-    def respond(request):
-        is_show = request.path == "/api/show"
-        request.send(about if is_show else simulado.by_topics(request.body["input"])[1])
-
-    with fake_api(respond) as api:
+    with fake_api(lambda asked: asked.send(simulado.by_topics(asked.body["input"])[1])) as api:
+        api.shown = about, 200
         results = ready(lab.start("--url", api.url), "automóvil")
     assert names(results) == ["Casa/Lunes.md"]
     assert ("es un modelo de chat" in " ".join(results.avisos)) == warns
 
 
 def test_the_chat_model_warning_does_not_wait_for_a_vector(lab, capsys):
-    def respond(request):
-        is_show = request.path == "/api/show"
-        request.send({"capabilities": ["completion"]}, 200 if is_show else 503)
-
-    with fake_api(respond) as api:
+    with fake_api(lambda asked: asked.send({}, 503)) as api:
+        api.shown = {"capabilities": ["completion"]}, 200
         vault = lab.start("--url", api.url)
         eventually(lambda: "HTTP 503" in " ".join(vault.search("lluvia").avisos))
         assert "es un modelo de chat" in " ".join(vault.search("lluvia").avisos)
