@@ -1,6 +1,8 @@
 """Lo que se le puede pedir a una bóveda. No sabe nada de MCP."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Unpack
 
 from lecciones.boveda import respuestas
@@ -8,12 +10,34 @@ from lecciones.boveda.al_dia import LiveNotes, named_failures
 from lecciones.boveda.conjunto.filtros import Filters, Request
 from lecciones.boveda.disco import aplicaciones
 from lecciones.boveda.responder import adjuntos, lectura, listas, resultados
+from lecciones.boveda.responder.biblioteca import Library
+from lecciones.boveda.responder.resultados_pdf import PdfSearch
 from lecciones.boveda.texto.nota import Note
 from lecciones.boveda.texto.palabras import fold
+from notas_core import NotesError
 
 
 class Vault(LiveNotes):
     """Una bóveda. Se crea con Vault(carpeta), y cada método responde con lo que hay ahora."""
+
+    _pdfs: PdfSearch | None = None
+
+    @cached_property
+    def _served(self) -> adjuntos.Served:
+        return adjuntos.Served()
+
+    def include_pdfs(self) -> None:
+        """Desde ahora, `search` mira también dentro de los PDF, que se leen en segundo plano."""
+        self._pdfs = PdfSearch(self._served, Library(self.root))
+        # Si la bóveda falla, ya lo dirá la próxima llamada.
+        with suppress(NotesError), self._current() as catalog:
+            self._pdfs.start(catalog)
+
+    def close(self) -> None:
+        """Interrumpe la lectura de las notas y la de los PDF."""
+        super().close()
+        if self._pdfs:
+            self._pdfs.close()
 
     def listing(
         self, folder: str = "", start: int = 0, limit: int = 50, **filters: Unpack[Filters]
@@ -38,8 +62,13 @@ class Vault(LiveNotes):
         """Las notas que mejor responden. Con `every`, solo las que tienen todas las palabras."""
         request = Request(folder, start, limit, **filters)
         return self.answer(
-            lambda catalog: resultados.search(catalog, query, request, every, self._ranker),
-            lambda reply: (hit.nombre for hit in reply.resultados),
+            lambda catalog: resultados.search(
+                catalog, query, request, every, self._ranker, self._pdfs
+            ),
+            lambda reply: [
+                *(hit.nombre for hit in reply.resultados),
+                *(hit.nota for hit in reply.adjuntos),
+            ],
         )
 
     def tasks(
@@ -101,7 +130,9 @@ class Vault(LiveNotes):
 
     def attachment(self, name: str) -> adjuntos.Attachment:
         """Un archivo que enlaza alguna nota pública."""
-        return self.answer(lambda catalog: adjuntos.read(catalog, name), lambda file: file.sources)
+        return self.answer(
+            lambda catalog: adjuntos.read(catalog, name, self._served), lambda file: file.sources
+        )
 
     def complete(self, typed: str) -> list[str]:
         """Los nombres cuya ruta, o alguna de sus partes, empieza así."""

@@ -39,11 +39,21 @@ class Hit:
 
 
 @dataclass
+class PdfHit:
+    nombre: str
+    pagina: int
+    fragmento: str
+    nota: str
+
+
+@dataclass
 class Results:
     resultados: list[Hit]
     total: int
     siguiente: int | None
     avisos: list[str]
+    adjuntos: list[PdfHit] = field(default_factory=list)
+    total_adjuntos: int = 0
 
 
 @dataclass

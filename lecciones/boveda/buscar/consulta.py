@@ -21,6 +21,7 @@ MAX_SPECIAL = 3  # Y cada prefijo, código o etiqueta cuesta como varios.
 RELATIVE = 0.8  # Lo que vale otra palabra de la familia, si la exacta vale 1.
 _PHRASE = re.compile(r'(?<!\d)["“«]([^"“”«»]*)["”»]')  # 27" son pulgadas.
 _PIECE = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PREFIX = re.compile(r"(?<![\w*])([^\W_]{3,})\*(?![\w*])")
 _CODE = re.compile(r"(?<![\w.:/@-])[A-Za-z0-9]++(?:[._:/@-][A-Za-z0-9]++)++(?!\w)")
 _TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
@@ -49,6 +50,8 @@ _OPERATORS = {
 
 @dataclass(frozen=True)
 class Term:
+    """Una palabra, una frase, un prefijo o un código de la consulta."""
+
     text: str  # Sin mayúsculas ni tildes.
     relatives: tuple[str, ...] = ()  # Las otras formas que hay en la bóveda.
     required: bool = False
@@ -60,17 +63,33 @@ class Term:
         return self.text.endswith(("+", "#")) or bool(_CODE.fullmatch(self.text))
 
     @cached_property
+    def forms(self) -> frozenset[str]:
+        """El término y sus otras formas."""
+        return frozenset([self.text, *self.relatives])
+
+    @cached_property
+    def is_word(self) -> bool:
+        """Si es una palabra corriente, y no una frase, un prefijo o un código."""
+        letters = "".join(self.forms)
+        return not self.prefix and letters.isalpha() and not _UNSPACED.search(letters)
+
+    @cached_property
+    def beginnings(self) -> list[str]:
+        """Con qué empiezan sus formas: «regar», «regado» y «riego» dan «rega» y «riego»."""
+        size = min(3, *map(len, self.forms))
+        groups = itertools.groupby(sorted(self.forms), key=lambda form: form[:size])
+        return [os.path.commonprefix(list(forms)) for _, forms in groups]
+
+    @cached_property
     def regex(self) -> re.Pattern[str]:
         """Lo encuentra en un texto plegado, aunque un salto o una negrita parta la frase."""
         forms = sorted((self.text, *self.relatives), key=len, reverse=True)
-        if "".join(forms).isalpha() and _PIECE.fullmatch("".join(forms)):
-            start = os.path.commonprefix(forms)  # Escrito una sola vez, se compila mucho antes.
-            return re.compile(f"{start}(?:{'|'.join(form[len(start) :] for form in forms)})")
         pieces = [map(re.escape, _PIECE.findall(form) or [form]) for form in forms]
         return re.compile("|".join(r"[\W_]*".join(form) for form in pieces))
 
 
 def clean(query: str) -> str:
+    """La consulta como se busca. Falla si está vacía o es demasiado larga."""
     if len(query) > MAX_QUERY:
         raise NotesError(f"La consulta pasa de {MAX_QUERY} caracteres. Deja las palabras clave.")
     if not query.strip():
@@ -79,12 +98,8 @@ def clean(query: str) -> str:
     return without_suffix(query).strip() or query  # «plan.md» busca la nota, no la palabra «md».
 
 
-def parse(query: str, index: Index) -> list[Term]:
-    """Los términos de la consulta, o los primeros si son demasiados."""
-    return list(itertools.islice(terms(query, index), MAX_TERMS))
-
-
 def terms(query: str, index: Index) -> Iterator[Term]:
+    """Los términos de la consulta: primero las frases, después los códigos y las palabras."""
     phrases = [words for text in _PHRASE.findall(query) if (words := tokens(fold(text)))]
     for phrase in dict.fromkeys(map(tuple, phrases)):
         yield _phrase(list(phrase), index)
@@ -95,8 +110,10 @@ def terms(query: str, index: Index) -> Iterator[Term]:
     for word in _words(rest, needs_some=not phrases):
         if word in prefixes:
             yield Term(word, prefix=True)
+        elif _UNSPACED.match(word):
+            yield Term(word)
         else:
-            yield Term(word, () if re.match(f"[{UNSPACED}]", word) else _family(word, index))
+            yield Term(word, _family(word, index))
 
 
 def _words(text: str, needs_some: bool) -> list[str]:
@@ -105,7 +122,7 @@ def _words(text: str, needs_some: bool) -> list[str]:
     useful = [word for word in words if word not in STOP_WORDS or f"{word}*" in text]
     found = []
     for word in map(fold, words if needs_some and not useful else useful):
-        if re.match(f"[{UNSPACED}]", word):  # Sin espacios no hay palabras: se buscan parejas.
+        if _UNSPACED.match(word):  # Sin espacios no hay palabras: se buscan parejas.
             letters = "".join(WORD.findall(word))
             found += [letters[at : at + 2] for at in range(max(len(letters) - 1, 1))]
         else:
@@ -120,7 +137,15 @@ def _codes(query: str) -> list[str]:
     return list(dict.fromkeys(codes))[:MAX_SPECIAL]
 
 
+def symbols(query: str) -> str:
+    """Qué se busca tal cual si la consulta no tiene palabras: «"=="» es lo mismo que «==»."""
+    quoted = _PHRASE.fullmatch(query)
+    inside = quoted[1].strip() if quoted else ""
+    return inside or query
+
+
 def tags(query: str) -> list[str]:
+    """Las #etiquetas de la consulta."""
     return _TAG.findall(query)[:MAX_SPECIAL]
 
 

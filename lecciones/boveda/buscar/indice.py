@@ -82,7 +82,7 @@ def _texts(note: Note) -> dict[str, str]:
         "folder": composed(note.name.rpartition("/")[0]),
         "body": body,
         "keys": GAP.join(keys),
-        "headings": note.heading_text,
+        "headings": note.outline.titles,
     }
     return {column: for_index(text) for column, text in texts.items()}
 
@@ -172,8 +172,10 @@ class Index:
         self._answers, self._prose = Kept(), Kept()
         self._db.close()
 
-    def prose(self, text: str) -> Prose:
-        return self._prose.get(text, lambda: Prose(text), lambda _: 6 * len(text))
+    def prose(self, note: Note, text: str) -> Prose:
+        """La prosa de `text`, que es el texto de esa nota o su principio."""
+        key = (note, len(text))
+        return self._prose.get(key, lambda: Prose(text, note.outline), lambda _: 6 * len(text))
 
     def _ask(self, sql: str, *values: str) -> list[Any]:
         def column() -> list[Any]:
@@ -188,11 +190,11 @@ class Index:
         sql = "SELECT rowid FROM titles WHERE titles MATCH ?"
         return set(self._ask(sql, f"{column}: {expression}"))
 
-    def strengths(self, phrase: str, prefix: bool = False) -> dict[int, float]:
+    def strengths(self, phrase: str, prefix: bool = False) -> Iterator[tuple[int, float]]:
         """Cuánto habla cada nota de la frase: BM25, de 0 a 2,2, sin el peso de su rareza."""
         query = quote(phrase) + ("*" if prefix else "")
         found = self._answers.get(query, lambda: self._bm25(query), lambda pair: 16 * len(pair[0]))
-        return dict(zip(*found, strict=True))
+        return zip(*found, strict=True)
 
     def _bm25(self, query: str) -> tuple[Sequence[int], Sequence[float]]:
         sql = "SELECT rowid, bm25(notes, ?, ?, 1, 0) FROM notes WHERE notes MATCH ?"

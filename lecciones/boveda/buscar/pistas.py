@@ -2,7 +2,7 @@
 
 import re
 
-from lecciones.boveda.buscar import consulta, fragmento
+from lecciones.boveda.buscar import apariciones, consulta
 from lecciones.boveda.buscar.indice import Index, quote
 from lecciones.boveda.cancelacion import cancellable
 from lecciones.boveda.texto.palabras import ENYE
@@ -22,7 +22,7 @@ def for_missing(words: list[str], index: Index, thorough: bool) -> list[str]:
 
 def _as_written(word: str, index: Index) -> str:
     notes = [index.notes[number] for number in index.matching(quote(word))]
-    return fragmento.spelling(min(notes, key=lambda note: note.name), word) if notes else word
+    return apariciones.spelling(min(notes, key=lambda note: note.name), word) if notes else word
 
 
 def _typo(word: str, index: Index) -> str | None:

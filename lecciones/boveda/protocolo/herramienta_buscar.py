@@ -34,13 +34,17 @@ SEARCH = (
     "valen las notas que tienen alguna de las palabras"
 )
 BY_WORDS = ". No conoce sinónimos: si falla, prueba otras palabras y mira avisos."
+PDFS = (
+    " En adjuntos van las páginas de PDF que responden, si el servidor busca en ellos: pasa su "
+    "nombre y su pagina a leer_adjunto."
+)
 BY_MEANING = ", y las de significado parecido."
 
 
 def add_search(server: MCPServer, worker: Worker) -> None:
     """Añade buscar_notas."""
     vault = worker.vault
-    description = SEARCH + (BY_MEANING if vault.has_ranker else BY_WORDS)
+    description = SEARCH + (BY_MEANING if vault.has_ranker else BY_WORDS) + PDFS
 
     @server.tool(annotations=READ_ONLY, description=description)
     async def buscar_notas(

@@ -19,11 +19,17 @@ T = TypeVar("T")
 
 
 class Worker:
+    """El hilo de la bóveda, y la cola de trabajos que esperan su turno."""
+
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self._thread = ThreadPoolExecutor(1)
         # Su primer trabajo es leer la bóveda: conectarse no espera al índice, y una llamada sí.
-        self._thread.submit(vault.load)
+        self.in_background(vault.load)
+
+    def in_background(self, work: Callable[[], None]) -> None:
+        """Pone en la cola un trabajo al que nadie espera."""
+        self._thread.submit(work)
 
     async def run(self, work: Callable[[], T], ctx: Context | None = None) -> T:
         """Espera su turno. Con `ctx`, mientras tanto cuenta al cliente cómo va el índice."""

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from lecciones.boveda.texto.bloques import BLANK, BULLET, Kind, blank, blank_out, blocks
+from lecciones.boveda.texto.bloques import BLANK, BULLET, Kind, blank, blank_out
 from lecciones.boveda.texto.cabecera import FIELD, body_start
+from lecciones.boveda.texto.esquema import Outline
 from lecciones.boveda.texto.palabras import WORD, fold
-from lecciones.boveda.texto.sintaxis import Heading, headings
+from lecciones.boveda.texto.sintaxis import Heading
 
 REACH = 3000  # Un párrafo se mira hasta esta distancia, por si es la nota entera.
 _NOT_PROSE = set(Kind) - {Kind.HTML}
@@ -46,20 +47,24 @@ _QUOTE_MARGIN = re.compile(r"\n[ \t>]+")
 class Prose:
     """Una nota con todo lo que no es prosa tapado. Las posiciones son las del texto original."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, outline: Outline | None = None) -> None:
+        """`outline` ahorra analizar el texto. Vale el de la nota entera para su principio."""
         self.original = text
-        self._blocks = blocks(text)
+        self._outline = outline or Outline.of(text)
+        blocks = self._outline.blocks_before(len(text))
         body = body_start(text)
         header = BLANK * (body - 1) + "\n" if body else ""
-        self.text = header + blank_out(text, self._blocks, _NOT_PROSE)[body:]
+        self.text = header + blank_out(text, blocks, _NOT_PROSE)[body:]
 
     @cached_property
     def folded(self) -> str:
+        """El texto original, sin mayúsculas ni tildes."""
         return fold(self.original)
 
     @cached_property
     def headings(self) -> list[Heading]:
-        return headings(self.original, self._blocks)
+        """Los encabezados, en su orden."""
+        return self._outline.headings(len(self.original))
 
     def heading_at(self, position: int) -> Heading | None:
         """El encabezado de la sección en que cae esa posición."""
@@ -67,9 +72,11 @@ class Prose:
         return self.headings[count - 1] if count else None
 
     def line_at(self, position: int) -> int:
+        """El número de la línea en que cae esa posición, desde 1."""
         return self.original.count("\n", 0, position) + 1
 
     def paragraph(self, position: int, earliest: int = 0) -> range:
+        """El párrafo en que cae esa posición, sin empezar antes de `earliest`."""
         start = max(position - REACH, earliest)
         end = min(position + REACH, len(self.text))
         before = self.text.rfind("\n\n", start, position)
@@ -91,6 +98,7 @@ class Prose:
                 yield paragraph.start + end - len(sentence), sentence
 
     def sentences_from(self, position: int) -> Iterator[tuple[int, str]]:
+        """Las frases que hay desde esa posición hasta el final."""
         while position < len(self.text):
             paragraph = self.paragraph(position, earliest=position)
             yield from self.sentences(paragraph)
@@ -103,16 +111,11 @@ class Prose:
         return start, _NOISE.sub(blank, line)
 
     def sentence_around(self, position: int) -> tuple[int, str]:
+        """La frase en que cae esa posición o, si no es prosa, su línea."""
         for start, sentence in self.sentences(self.paragraph(position)):
             if start <= position < start + len(sentence):
                 return start, sentence
         return self.line_around(position)
-
-
-def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """El principio y el final de cada frase de prosa de una nota."""
-    for start, sentence in Prose(text).sentences_from(0):
-        yield start, start + len(sentence.rstrip(f" \n{BLANK}"))
 
 
 def readable(sentence: str, width: int, focus: int = 0) -> str:

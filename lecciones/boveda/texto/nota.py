@@ -7,7 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lecciones.boveda.texto import tareas, valores
+from lecciones.boveda.texto.bloques import blocks
 from lecciones.boveda.texto.cabecera import LEADING_FIELD, body_start, properties
+from lecciones.boveda.texto.esquema import Outline
 from lecciones.boveda.texto.fila import Row
 from lecciones.boveda.texto.formatos import LOGSEQ_TITLE
 from lecciones.boveda.texto.palabras import composed, for_index, name_key, plain
@@ -60,8 +62,9 @@ class Note(Row):
         original, text = text, composed(without_embedded(text))
         self._is_clean = text == original
         found = properties(text, only=("title", "titulo", "aliases", "alias"))
-        sections = headings(text)
-        self.heading_text = "\n".join(section.title for section in sections)
+        found_blocks = blocks(text)
+        sections = headings(text, found_blocks)
+        self.outline = Outline(found_blocks, sections)  # El de composed_text.
 
         titles = found.get("title", []) + found.get("titulo", [])
         if "___" in self.stem or "%" in self.stem:  # Logseq guarda «casa/obra» como casa___obra.

@@ -43,7 +43,11 @@ def test_every_word_is_required_in_any_form(query, names, left_out):
 
 
 def test_what_a_filter_removes_is_not_counted():
-    names, found = search("redes neuronales", allowed=lambda note: note.name != "pesca.md")
+    class AllButFishing:
+        def __contains__(self, note):
+            return note.name != "pesca.md"
+
+    names, found = search("redes neuronales", allowed=AllButFishing())
     assert (names, found.left_out) == ({"ambas.md", "Redes.md"}, 1)
 
 
