@@ -5,11 +5,14 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from benchmarks import (
     busqueda,
+    calculo,
     carga,
+    crecimiento,
     extremos,
     integridad,
     llamadas,
@@ -27,7 +30,9 @@ FILES = (ARCHIVE, "xquad.es.json", "xquad.en.json")
 PARTS = [
     *["busqueda", "arranque", "recorrido", "relevancia", "servidores"],
     *["escala", "llamadas", "integridad", "extremos", "carga"],
+    *["privacidad", "calculo", "crecimiento"],
 ]
+WAYS = {"alguna palabra": False, "todas las palabras": True}
 BOTH_WAYS: dict[str, Describe] = {
     "boveda": ours,
     "boveda `--recorrer`": lambda vault: ours(vault, "--recorrer"),
@@ -68,10 +73,10 @@ def run(part: str, args: argparse.Namespace, vaults: dict[str, Path], homes: Pat
 
     match part:
         case "busqueda":
-            peers.pop("mcpvault", None)  # No tiene índice: tardaría un segundo en cada consulta.
-            for name, path in vaults.items():
-                columns = busqueda.measure(versions | peers, path, queries, homes / path.name)
-                table(f"Buscar en {name}", columns)
+            for (name, path), (way, every) in product(vaults.items(), WAYS.items()):
+                home = homes / path.name
+                columns = busqueda.measure(versions | peers, path, queries, home, every)
+                table(f"Buscar {way} en {name}", columns)
         case "arranque":
             table("Arranque", velocidad.alternate(versions, vault))
         case "servidores":
@@ -93,16 +98,30 @@ def run_alone(part: str, args: argparse.Namespace, vaults: dict[str, Path]) -> N
         case "escala":
             columns = {n: velocidad.measure(s, vault, copies=10) for n, s in BOTH_WAYS.items()}
             table("Con diez veces más notas", columns)
-        case "llamadas":
-            table("Lo que cuesta cada llamada", llamadas.measure(vault))
         case "integridad":
             folders = {"`es/`": vault / "es", "Toda la bóveda": vault}
             table("Integridad", {name: integridad.measure(path) for name, path in folders.items()})
-        case "extremos":
-            table("Notas enormes", {f"{size} MiB (s)": extremos.measure(size) for size in (1, 8)})
         case "carga":
             print("\n## Carga por HTTP\n", flush=True)
             carga.main([str(vault)])
+        case _:
+            run_costs(part, vault)
+
+
+def run_costs(part: str, vault: Path) -> None:
+    """Lo que cuesta cada clase de llamada, y cada entrada difícil."""
+    match part:
+        case "llamadas":
+            table("Lo que cuesta cada llamada", llamadas.measure(vault))
+        case "extremos":
+            table("Notas enormes", {f"{size} MiB (s)": extremos.measure(size) for size in (1, 8)})
+        case "privacidad":
+            table("Decidir qué es privado", {"boveda": crecimiento.privacy(vault)})
+        case "crecimiento":
+            table("Cómo crece el coste", crecimiento.measure(vault))
+        case "calculo":
+            columns = {f"Diario de {n} días": calculo.measure_diary(n) for n in (1096, 6000)}
+            table("Calcular", columns | {"obsidian-help": calculo.measure(vault)})
 
 
 def main() -> None:

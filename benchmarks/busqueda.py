@@ -11,15 +11,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.servidores import Describe, Session, connect
+from benchmarks.servidores import Describe, Server, Session, connect
 from benchmarks.velocidad import timed_search, wait_for_full_answer, wait_until_settled
 
 OURS = "boveda"
 
 
-def _start(stack: ExitStack, describe: Describe, source: Path, home: Path) -> Session:
+def _start(stack: ExitStack, server: Server, source: Path, home: Path) -> Session:
     """Si `home` ya existe, el servidor aprovecha su copia de la bóveda y el índice que dejó."""
-    server = describe(home / "boveda")
     if home.exists():
         server = replace(server, prepare=[])
     else:
@@ -28,9 +27,21 @@ def _start(stack: ExitStack, describe: Describe, source: Path, home: Path) -> Se
     return stack.enter_context(connect(server, home))
 
 
+def _asked(servers: Mapping[str, Describe], homes: Path, every: bool) -> dict[str, Server]:
+    """Los servidores a los que se les puede pedir lo mismo: todas las palabras, o alguna."""
+    asked = {}
+    for name, describe in servers.items():
+        server = describe(homes / name / "boveda")
+        if arguments := server.every_word if every else server.any_word:
+            asked[name] = replace(server, arguments=arguments)
+    return asked
+
+
 def measure(
-    servers: Mapping[str, Describe], vault: Path, queries: list[str], homes: Path
+    described: Mapping[str, Describe], vault: Path, queries: list[str], homes: Path, every: bool
 ) -> dict[str, dict[str, str]]:
+    """Cada manera de preguntar tiene sus propios procesos, para no aprovechar lo ya buscado."""
+    servers = _asked(described, homes, every)
     rng = random.Random(0)
     times: dict[str, list[float]] = {name: [] for name in servers}
     answered = dict.fromkeys(servers, 0)

@@ -5,10 +5,11 @@ El cliente es JSON-RPC a mano para que su propio trabajo no cuente en las cifras
 
 import json
 import os
+import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ class Server:
     names: Callable[[Any], list[str] | None]
     env: dict[str, str] = field(default_factory=dict)
     prepare: list[str] = field(default_factory=list)
+    # Cómo se le piden todas las palabras, y cómo alguna. Sin esto, solo se le pide a su manera.
+    every_word: Callable[[str], dict[str, Any]] | None = None
+    any_word: Callable[[str], dict[str, Any]] | None = None
 
 
 def ours(vault: Path, *options: str, checkout: Path | None = None) -> Server:
@@ -35,6 +39,8 @@ def ours(vault: Path, *options: str, checkout: Path | None = None) -> Server:
         lambda query: {"consulta": query, "limite": 10},
         lambda reply: [hit["nombre"] for hit in reply["structuredContent"]["resultados"]],
         {"PYTHONPATH": str(checkout.absolute())} if checkout else IMPORT_ENV,
+        every_word=lambda query: {"consulta": query, "limite": 10, "todas": True},
+        any_word=lambda query: {"consulta": query, "limite": 10},
     )
 
 
@@ -55,6 +61,8 @@ def markdown_vault_mcp(vault: Path, peers: Path) -> Server:
             "MARKDOWN_VAULT_MCP_INDEX_PATH": str(vault.parent / "indice.db"),
             "FASTMCP_CHECK_FOR_UPDATES": "off",
         },
+        every_word=lambda query: {"query": query, "limit": 10},
+        any_word=lambda query: {"query": " OR ".join(query.split()), "limit": 10},
     )
 
 
@@ -126,13 +134,16 @@ class Session:
     def _proc_files(self, name: str) -> list[str]:
         """Ese archivo de /proc, para el servidor y para sus procesos hijos."""
         folders = [Path(f"/proc/{self.process.pid}")]
+        texts = []
         for folder in folders:
-            for children in folder.glob("task/*/children"):
-                folders += [Path("/proc", pid) for pid in children.read_text("ascii").split()]
-        return [(folder / name).read_text("utf-8") for folder in folders]
+            with suppress(OSError):  # Un hijo, o uno de sus hilos, puede haber terminado ya.
+                texts.append((folder / name).read_text("utf-8"))
+                for children in folder.glob("task/*/children"):
+                    folders += [Path("/proc", pid) for pid in children.read_text("ascii").split()]
+        return texts
 
     def megabytes(self, combine: Callable[[list[int]], int] = max) -> float:
-        sizes = [int(text.split("VmRSS:")[1].split()[0]) for text in self._proc_files("status")]
+        sizes = list(map(int, re.findall(r"VmRSS:\s+(\d+)", "".join(self._proc_files("status")))))
         return combine(sizes) * 1024 / 1e6
 
     def cpu_ticks(self) -> int:

@@ -1,8 +1,6 @@
 """Calidad, velocidad y memoria de la lección 9: python -m benchmarks.significado DATOS"""
 
-import functools
 import hashlib
-import importlib
 import importlib.util
 import json
 import re
@@ -12,12 +10,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.modelo_real import Vectorize, real_model
 from benchmarks.servidores import Session, connect, ours
 from benchmarks.velocidad import QUERIES
 from lecciones.boveda.nucleo import Vault
@@ -26,6 +25,7 @@ from lecciones.comun.curso import command
 from lecciones.significado.pasajes import passages
 from lecciones.significado.simulado import reply_with, serving
 
+GRANITE = "ibm-granite/granite-embedding-278m-multilingual"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 NARROW = "intfloat/e5-small-v2"  # Dos textos sin relación le dan 0,7, y a los otros dos, casi 0.
@@ -33,8 +33,6 @@ E5_PREFIXES = ("--prefijo-consulta=query: ", "--prefijo-pasaje=passage: ")
 MAX_NOTE_CHARS = 7000  # De la ayuda de Obsidian, para no esperar tanto al modelo.
 DIMENSIONS = 384
 ROUNDS, PAUSE = 5, 0.05
-
-Vectorize = Callable[[list[str]], list[list[float]]]
 
 
 class Case(NamedTuple):
@@ -85,19 +83,6 @@ def obsidian(vault: Path) -> tuple[Case, Case]:
     return Case(notes, descriptions), Case(notes, rare)
 
 
-@functools.cache
-def real_model(name: str) -> Vectorize:
-    model = importlib.import_module("sentence_transformers").SentenceTransformer(name, device="cpu")
-    known: dict[str, list[float]] = {}
-
-    def vectorize(texts: list[str]) -> list[list[float]]:
-        if missing := [text for text in texts if text not in known]:
-            known.update(zip(missing, model.encode(missing).tolist(), strict=True))
-        return [known[text] for text in texts]
-
-    return vectorize
-
-
 def made_up(texts: list[str]) -> list[list[float]]:
     """Números al azar, siempre los mismos para un texto. Sirven para medir tiempo y memoria."""
     return [list(hashlib.shake_128(text.encode()).digest(DIMENSIONS)) for text in texts]
@@ -137,22 +122,27 @@ def reciprocal_ranks(session: Session, case: Case) -> str:
     return f"{whole:.4f} ({first:.3f} / {second:.3f})".replace(".", ",")
 
 
-def quality(data: Path, help_vault: Path) -> None:
+def quality(data: Path, help_vault: Path, store: Path) -> None:
     descriptions, rare_words = obsidian(help_vault)
+    cases = {
+        "XQuAD en español": xquad(data, "es", "es"),
+        "XQuAD, preguntas en español y notas en inglés": xquad(data, "es", "en"),
+        "Obsidian en inglés, por su descripción en español": descriptions,
+        "Obsidian en inglés, por una palabra rara": rare_words,
+    }
     rows = [
-        ("XQuAD en español", MULTILINGUAL, xquad(data, "es", "es")),
-        ("XQuAD, preguntas en español y notas en inglés", MULTILINGUAL, xquad(data, "es", "en")),
+        (name, model, case) for model in (GRANITE, MULTILINGUAL) for name, case in cases.items()
+    ]
+    rows += [
         ("XQuAD en inglés", ENGLISH, xquad(data, "en", "en")),
         ("XQuAD en inglés", NARROW, xquad(data, "en", "en")),
         ("XQuAD en inglés, con prefijos", NARROW, xquad(data, "en", "en", E5_PREFIXES)),
         ("XQuAD en español, con un modelo que no lo sabe", ENGLISH, xquad(data, "es", "es")),
-        ("Obsidian en inglés, por su descripción en español", MULTILINGUAL, descriptions),
-        ("Obsidian en inglés, por una palabra rara", MULTILINGUAL, rare_words),
     ]
     print("| MRR@10 (cada mitad) | Consultas | Modelo | `boveda` | `significado` |")
     print("|" + " --- |" * 5)
     for title, model, case in rows:
-        cells = " | ".join(compare(case, real_model(model)))
+        cells = " | ".join(compare(case, real_model(model, store)))
         short = model.partition("/")[2]
         print(f"| {title} | {len(case.questions)} | `{short}` | {cells} |", flush=True)
 
@@ -214,6 +204,9 @@ def main(argv: list[str]) -> None:
     parser.prog = "python -m benchmarks.significado"
     parser.add_argument("datos", metavar="DATOS", type=Path, help="como en python -m benchmarks")
     parser.add_argument("--solo", choices=["calidad", "velocidad"], help="mide solo esa parte")
+    parser.add_argument(
+        "--vectores", metavar="ARCHIVO", type=Path, help="guarda ahí los vectores, para otra vez"
+    )
     args = parser.parse_args(argv)
     archive = args.datos / "obsidian-help.tar.xz"
     for path in (archive, args.datos / "xquad.es.json", args.datos / "xquad.en.json"):
@@ -226,7 +219,7 @@ def main(argv: list[str]) -> None:
         subprocess.run(["tar", "-xf", archive, "-C", folder], check=True)
         [vault] = Path(folder).iterdir()
         if args.solo != "velocidad":
-            quality(args.datos, vault)
+            quality(args.datos, vault, args.vectores or Path(folder, "vectores.sqlite"))
         if args.solo != "calidad":
             speed(vault, Path(folder))
 

@@ -58,7 +58,7 @@ def mark(note: Note, line: int, text: str, done: bool) -> tuple[str, bytes]:
     if line not in twins or not (span := mark_span(lines[line].rstrip("\r\n"))):
         raise NotesError("En esa línea no hay una tarea con ese texto. Repite listar_tareas.")
     task, written = twins[line], lines[line]
-    if task.done == done:
+    if (task.mark in "xX-" or task.mark in ("DONE", "CANCELED", "CANCELLED")) == done:
         raise NotesError(f"La tarea ya está así, con la marca «{task.mark}». No se ha cambiado.")
     marks = {True: "x", False: " "} if len(span) == 1 else {True: "DONE", False: "TODO"}
     lines[line] = written[: span.start] + marks[done] + written[span.stop :]

@@ -7,9 +7,9 @@ from typing import Unpack
 
 from lecciones.boveda import respuestas
 from lecciones.boveda.al_dia import LiveNotes, named_failures
-from lecciones.boveda.conjunto.filtros import Filters, Request
+from lecciones.boveda.conjunto.peticion import Filters, Request
 from lecciones.boveda.disco import aplicaciones
-from lecciones.boveda.responder import adjuntos, lectura, listas, resultados
+from lecciones.boveda.responder import adjuntos, calculo, lectura, listas, resultados, vecinas
 from lecciones.boveda.responder.biblioteca import Library
 from lecciones.boveda.responder.resultados_pdf import PdfSearch
 from lecciones.boveda.texto.nota import Note
@@ -88,6 +88,24 @@ class Vault(LiveNotes):
             lambda reply: (row.nombre for row in reply.tareas),
         )
 
+    def calculate(
+        self,
+        value: str = "",
+        by: str = "",
+        of: str = "",
+        folder: str = "",
+        start: int = 0,
+        limit: int | None = None,
+        *,
+        state: str | None = None,
+        **filters: Unpack[Filters],
+    ) -> respuestas.Totals:
+        """Cuenta las filas que cumplen los filtros, o suma su clave `value`, en grupos por `by`."""
+        question = calculo.Question(value, by, of, state, is_first_look=not (start or limit))
+        request = Request(folder, start, calculo.GROUPS if limit is None else limit, **filters)
+        with self._current() as catalog:
+            return calculo.calculate(catalog, question, request)
+
     def summary(self, folder: str = "", start: int = 0) -> respuestas.Summary:
         """Las etiquetas, las propiedades y las carpetas que hay, y los archivos omitidos."""
         with self._current() as catalog:
@@ -96,7 +114,7 @@ class Vault(LiveNotes):
     def links(self, name: str, start: int = 0, limit: int | None = None) -> respuestas.Neighbours:
         """Las notas a las que enlaza una, las que la enlazan y sus enlaces rotos."""
         return self.answer(
-            lambda catalog: listas.links(catalog, catalog.find(name), start, limit),
+            lambda catalog: vecinas.links(catalog, catalog.find(name), start, limit),
             lambda reply: [reply.nombre, *reply.entrantes, *reply.salientes],
         )
 

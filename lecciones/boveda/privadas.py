@@ -83,7 +83,8 @@ def notices(path: Path, exclude: Sequence[str], max_mib: int = MAX_MIB) -> list[
         found.append(f"Patrones que no encuentran nada: {len(unmatched)}.")
     options = "".join(f' --excluir "{pattern}"' for pattern in exclude)
     order = f'{program_name()} privadas "{path}"{options}'
-    return [" ".join([*found, f"Míralo con: {order}"])] if found else []
+    about_privacy = [" ".join([*found, f"Míralo con: {order}"])] if found else []
+    return about_privacy + folder.attachments.unread()
 
 
 def way_back(name: str, reason: Reason) -> str:

@@ -141,3 +141,28 @@ class Neighbours:
     contextos: list[Context] = field(default_factory=list)
     totales: dict[str, int] = field(default_factory=dict)
     siguiente: int | None = None
+
+
+@dataclass
+class Count:
+    grupo: str | None
+    filas: int
+
+
+@dataclass
+class Sum:
+    grupo: str | None
+    filas: int
+    suma: float | None
+    media: float | None
+    minimo: float | None
+    maximo: float | None
+
+
+@dataclass
+class Totals:
+    grupos: list[Sum | Count]
+    general: Sum | Count
+    total: int
+    siguiente: int | None
+    avisos: list[str]

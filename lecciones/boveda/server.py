@@ -15,6 +15,7 @@ from lecciones.boveda.protocolo.argumentos import Name, Start
 from lecciones.boveda.protocolo.complemento import Addon
 from lecciones.boveda.protocolo.herramienta_adjuntos import add_attachments
 from lecciones.boveda.protocolo.herramienta_buscar import add_search
+from lecciones.boveda.protocolo.herramienta_calcular import add_calculation
 from lecciones.boveda.protocolo.herramientas_leer import add_reading
 from lecciones.boveda.protocolo.herramientas_listar import add_listing
 from lecciones.boveda.protocolo.turnos import Worker
@@ -93,6 +94,7 @@ def create_server(
     add_search(server, worker)
     add_reading(server, worker)
     add_listing(server, worker)
+    add_calculation(server, worker)
     if attachments:
         add_attachments(server, worker, max_image_kib)
     for addon in addons:

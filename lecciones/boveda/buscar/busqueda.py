@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Callable, Container, Mapping, Set
 from typing import NamedTuple, Protocol
 
-from lecciones.boveda.buscar import apariciones, consulta, fragmento, pistas
+from lecciones.boveda.buscar import apariciones, consulta, descartes, fragmento, pistas
 from lecciones.boveda.buscar.consulta import MAX_TERMS, Term
 from lecciones.boveda.buscar.indice import Index, quote
-from lecciones.boveda.buscar.puntuacion import Scores, Words, any_form
+from lecciones.boveda.buscar.puntuacion import Scores, Words
 from lecciones.boveda.cancelacion import checkpoint
 from lecciones.boveda.texto.nota import Note
-from lecciones.boveda.texto.palabras import WORD, name_key
+from lecciones.boveda.texto.palabras import name_key
 
 # Dos escalones. Cada uno pesa más que cualquier suma de puntuacion.py, y que el anterior.
 AHEAD = 1e5  # Tiene «C++» y no solo «C», o «3.2.14» tal cual, o la #etiqueta que se pide.
@@ -75,7 +75,7 @@ class Search:
     def _matching(self) -> set[int]:
         if self._terms:
             return self._words.having_any()
-        return _with_symbols(self._query, self._index)
+        return descartes.with_symbols(self._query, self._index)
 
     def _second_opinion(
         self, ranker: Ranker, scores: Scores, allowed: Container[Note] | None
@@ -171,26 +171,3 @@ class Search:
         missing = [word for word in words if word not in known]
         hints = pistas.for_missing(missing, self._index, thorough=len(self._terms) <= 2)
         return warnings + hints + self._opinion.warnings
-
-
-def having_any(words: str, index: Index) -> set[str]:
-    """Las notas que tienen alguna de esas palabras, en singular o en plural."""
-    words = consulta.clean(words)
-    terms = list(consulta.terms(words, index))
-    if not terms:
-        return {index.notes[number].name for number in _with_symbols(words, index)}
-    pieces = WORD.findall(" ".join(term.text for term in terms if term.has_symbols))
-    forms = []
-    for term in terms:
-        if term.has_symbols or term.text not in pieces:  # «C++» no quita «C».
-            plurals = [form for form in term.relatives if consulta.same_noun(form, term.text)]
-            forms.append(any_form(Term(term.text, tuple(plurals), prefix=term.prefix)))
-    expression = f"- keys: ({' OR '.join(forms)})"
-    return {index.notes[number].name for number in index.matching(expression)}
-
-
-def _with_symbols(query: str, index: Index) -> set[int]:
-    """FTS5 no indexa los símbolos: una consulta que no tiene otra cosa se busca tal cual."""
-    symbols = consulta.symbols(query)
-    raw = symbols.encode("utf-8", errors="surrogatepass")
-    return {n for n, note in index.notes.items() if raw in note.data or symbols in note.name}

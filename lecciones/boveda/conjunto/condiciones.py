@@ -1,23 +1,27 @@
 """Una condición de `donde`, como «estado=abierto» o «nota>=4»: cómo se lee y cuándo se cumple."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
 
-from lecciones.boveda.conjunto.catalogo import MEASURES, NAMES, near
+from lecciones.boveda.texto.cantidades import SECONDS, is_usual
+from lecciones.boveda.texto.fechas import Span
 from lecciones.boveda.texto.palabras import UNSPACED, fold
 from lecciones.boveda.texto.sintaxis import label
-from lecciones.boveda.texto.valores import Quoted, Span, Value, read
+from lecciones.boveda.texto.valores import Quoted, Value, read
 from notas_core import NotesError
 
 MAX_CHOICES = 20
 EXAMPLE = (
-    "Escribe clave=valor, con =, !=, <, <=, >, >=, ~ o !~, o solo la clave, y una condición por "
-    'elemento: ["estado=abierto|pausado", "nota>=4", "dia<hoy-7", "autor~Ana"].'
+    "Escribe clave=valor, con =, !=, <, <=, >, >=, ~ o !~, o solo clave o !clave, y una condición "
+    'por elemento: ["estado=abierto|pausado", "nota>=4", "dia<hoy-7", "autor~Ana"].'
 )
+_KEY = r"[^=<>!~:≤≥≠]+"
+_PRESENCE = re.compile(rf"(!?)({_KEY})")
 # Un signo solo empieza un valor si va suelto, como en «marca=!|>». «nota=>4» es una errata.
-_CONDITION = re.compile(r"(?s)([^=<>!~:≤≥≠]+)(?:(![=~]|[<>]=|[=<>~])\s*+([^=<>!~].*|.(?:\|.*)?))?")
+_COMPARISON = re.compile(rf"(?s)({_KEY})(![=~]|[<>]=|[=<>~])\s*+([^=<>!~].*|.(?:\|.*)?)")
 _TWO_IN_ONE = re.compile(
     r"(?:\s(?:and|or|y|o|&&|\|\|)|[,;])\s+[\w.-]+\s*(?:[<>=~]|![=~])", re.IGNORECASE
 )
@@ -35,75 +39,119 @@ TESTS: dict[str, Callable[[Span, Span], bool]] = {
 
 
 class Condition:
-    def __init__(self, typed: str) -> None:
-        self.typed = label(typed.strip())
-        parts = _CONDITION.fullmatch(typed.strip())
-        if not parts or _TWO_IN_ONE.search(re.sub(r'[=~|] *"[^"]*"', "", typed)):
-            raise NotesError(f"No se entiende la condición {self.typed!r}. {EXAMPLE}")
-        key, operator, value = parts.groups("")
-        self.key = _unquoted(key)
-        self.is_negated, self.operator = operator.startswith("!"), operator.removeprefix("!")
-        # «a|b» son dos opciones, pero también puede ser un valor que lleva una barra.
-        self._whole = [_target(value)] if "|" in value else []
-        self.choices = [_target(each) for each in _CHOICE.findall(value) if each.strip()]
-        if len(self.choices) > MAX_CHOICES:
-            raise NotesError(f"Una condición admite {MAX_CHOICES} opciones como mucho.")
-        must_be_ordered = self.operator not in ("=", "~") or fold(self.key) in MEASURES
-        if operator and must_be_ordered and not all(map(_is_ordered, self.choices or self._whole)):
-            raise NotesError(f"{self.typed!r} no compara con un número ni con una fecha. {EXAMPLE}")
+    """Una clave, un operador y sus opciones. Sin operador, pregunta si la clave tiene valor."""
+
+    def __init__(self, name: str, sign: str, choices: Sequence[Value], typed: str) -> None:
+        self.name = name  # La clave, tal como se escribió.
+        self.key = fold(name)
+        self.is_negated = sign.startswith("!")
+        self.operator = sign.removeprefix("!")
+        self.choices = list(choices)
+        self.whole: list[Value] = []  # «a|b» puede ser también un solo valor que lleva una barra.
+        self.typed = typed
+
+    @property
+    def is_ordering(self) -> bool:
+        """Si pregunta qué es mayor o menor."""
+        return self.operator not in ("", "=", "~")
 
     def test(self, values: list[Value]) -> bool | None:
         """Basta con que la cumpla un valor de la lista. Da None si alguno no se pudo comparar."""
-        if not self.operator:
-            return bool(values)
-        targets = self.choices + self._whole
-        results = [self._compare(value, target) for value in values for target in targets]
-        if any(results):
-            return not self.is_negated
-        return None if None in results and not self.is_negated else self.is_negated
-
-    def doubts(self, column: list[list[Value]], rows: str) -> Iterator[str]:
-        """Lo que podría hacer pasar un resultado incompleto por uno bueno."""
-        if odd := [values[0].written for values in column if self.test(values) is None]:
-            count = f"Valores que no se han podido comparar en {self.typed}: {len(odd)}"
-            yield f"{count}, como «{label(odd[0])}». Sus {rows} quedan fuera."
-        if self.is_negated and [] in column and fold(self.key) not in NAMES:
-            count = f"{self.typed} incluye {column.count([])} {rows} sin esa propiedad"
-            yield f'{count}. Para quitarlas, añade "{label(self.key)}" a donde.'
-        seen = Counter(value for values in column for value in values)
-        if not seen or self.operator not in ("=", "~") or fold(self.key) in MEASURES:
-            return
-        # Una errata se avisa también si va tras «|» o «!=».
-        met = [t for t in self.choices + self._whole if any(self._compare(own, t) for own in seen)]
-        absent = [target.written for target in self.choices if target not in met]
-        if absent and not any(whole in met for whole in self._whole):
-            hint = near(absent[0], (label(value.written) for value, _ in seen.most_common(1000)))
-            asked = label(self.key + self.operator + "|".join(absent))
-            yield f"Ninguna de estas {rows} cumple {asked}.{hint}"
-
-    def _compare(self, value: Value, target: Value) -> bool | None:
         if self.operator == "~":
-            word = _EDGE + re.escape(target.texts[0]) + _EDGE
-            return any(re.search(word, text) for text in value.texts)
-        test, is_same = TESTS[self.operator], target.texts[0] in value.texts
+            return any(map(self._contains_some, values)) != self.is_negated
+        targets = self.choices + self.whole
+        results = {self.compare(value, target) for value in values for target in targets}
+        if self.is_negated:
+            return True not in results
+        if True in results:
+            return True
+        return None if None in results else False
+
+    @cached_property
+    def _any_choice(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.escape(each.texts[0]) for each in self.choices + self.whole))
+
+    def _contains_some(self, value: Value) -> bool:
+        text = "\n".join(value.texts)
+        if not self._any_choice.search(text):  # Una sola búsqueda descarta casi todos.
+            return False
+        return any(contains(text, target) for target in self.choices + self.whole)
+
+    def compare(self, value: Value, target: Value) -> bool | None:
+        """Si un valor cumple el operador frente a una opción. Da None si no se sabe."""
+        is_same_text = self.operator == "=" and target.texts[0] in value.texts
+        if not target.is_ordered:
+            return is_same_text
+        test = TESTS[self.operator]
         # Frente a 2026, el número 20190301 es una fecha.
         is_stamp = value.date and target.date and len(value.texts[0]) > len(target.texts[0])
-        if value.number and target.number and not is_stamp:
-            is_code = self.operator == "=" and (value.is_code or target.is_code)
-            return is_same if is_code else test(value.number, target.number)
+        if (value.number or value.readings) and target.number and not is_stamp:
+            if self.operator == "=" and _is_only_a_name(value, target):
+                return is_same_text
+            return is_same_text or _compare_numbers(value, target, target.number, test)
         if value.date and target.date:
             # De «2025» no se sabe si es antes o después de «2025-03».
             is_vaguer = value.date != target.date and TESTS["="](target.date, value.date)
             return None if is_vaguer else test(value.date, target.date)
         if value.time and target.time:
             return test(Span(value.time.low, value.time.low), target.time)
-        if self.operator == "=" and is_same:
-            return True
-        return None if _is_ordered(target) else False
+        return is_same_text or None
 
 
-def _is_ordered(value: Value) -> bool:
-    return bool(value.number or value.date or value.time)
+def contains(text: str, target: Value) -> bool:
+    """Si un texto plegado tiene esa palabra entera."""
+    word = target.texts[0]
+    return word in text and bool(re.search(_EDGE + re.escape(word) + _EDGE, text))
+
+
+def _is_only_a_name(value: Value, target: Value) -> bool:
+    """El teléfono 0034 no es igual a 34, ni la película «12 monos» a 12."""
+    is_noun = not is_usual(value.unit) and value.unit != target.unit
+    return value.is_code or target.is_code or is_noun
+
+
+def _compare_numbers(
+    value: Value, target: Value, wanted: Span, test: Callable[[Span, Span], bool]
+) -> bool | None:
+    scale = Decimal(1)
+    if value.unit in SECONDS and target.unit in SECONDS:
+        scale = Decimal(SECONDS[value.unit])
+        wanted = Span(wanted.low * SECONDS[target.unit], wanted.high * SECONDS[target.unit])
+    elif value.unit and target.unit and value.unit != target.unit:
+        return None
+    # Un número dudoso tiene dos lecturas. Solo hay respuesta si las dos dan la misma.
+    readings = [value.number.low] if value.number else value.readings
+    answers = {test(Span(number * scale, number * scale), wanted) for number in readings}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def parse(typed: str) -> Condition:
+    """La condición que dice un texto. Falla, con un ejemplo, si no se entiende."""
+    typed = typed.strip()
+    if presence := _PRESENCE.fullmatch(typed):
+        return Condition(_unquoted(presence[2]), presence[1], [], label(typed))
+    parts = _COMPARISON.fullmatch(typed)
+    if not parts or _TWO_IN_ONE.search(re.sub(r'[=~|] *"[^"]*"', "", typed)):
+        raise NotesError(f"No se entiende la condición {label(typed)!r}. {EXAMPLE}")
+    key, sign, value = parts.groups()
+    choices = [_target(each) for each in _CHOICE.findall(value) if each.strip()]
+    if len(choices) > MAX_CHOICES:
+        raise NotesError(f"Una condición admite {MAX_CHOICES} opciones como mucho.")
+    condition = Condition(_unquoted(key), sign, choices, label(typed))
+    if "|" in value:
+        condition.whole = [_target(value)]
+    return condition
+
+
+def parse_property(typed: str) -> Condition:
+    """`propiedad` admite cualquier valor tras el «=», aunque parezca un operador."""
+    try:
+        return parse(typed)
+    except NotesError:
+        key, equals, value = typed.partition("=")
+        if not equals or key.endswith(("<", ">", "!")):
+            raise
+        return parse(f'{key}="{value.strip()}"')
 
 
 def _target(typed: str) -> Value:

@@ -11,10 +11,11 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from lecciones.boveda.conjunto import nombres
+from lecciones.boveda.conjunto.costumbres import Days
 from lecciones.boveda.conjunto.enlaces import Links
 from lecciones.boveda.disco.ajustes import DailyNotes
 from lecciones.boveda.disco.aplicaciones import Settings
-from lecciones.boveda.texto import valores
+from lecciones.boveda.texto import fechas
 from lecciones.boveda.texto.anclas import split_link
 from lecciones.boveda.texto.formatos import DateFormat
 from lecciones.boveda.texto.nota import Note, path_key, without_suffix
@@ -58,26 +59,26 @@ class MissingDay(NotesError):
         self.anchor = anchor
 
 
-def day_named(typed: str) -> date | None:
+def day_named(typed: str, is_month_first: bool = False) -> date | None:
     """El día que nombra un texto, si todo él es «hoy», «ayer», «mañana» o una fecha completa."""
     if len(typed) > MAX_DATE:
         return None
     word = plain(typed.strip())
     if word in _DAYS_AWAY:
         return date.today() + timedelta(_DAYS_AWAY[word])
-    found = valores.day_in(typed)
-    return date.fromisoformat(found) if found and valores.read(typed.strip()).date else None
+    found = fechas.day_in(typed, is_month_first)
+    return date.fromisoformat(found) if found and fechas.read_date(typed.strip()) else None
 
 
 def find_part(
-    typed: str, links: Links, apps: Settings, skipped: Mapping[str, str]
+    typed: str, links: Links, apps: Settings, days: Days, skipped: Mapping[str, str]
 ) -> tuple[Note, str]:
     """Como nombres.find_part, pero el nombre puede ser también un día."""
     wanted, anchor = split_link(typed.strip())
-    day = day_named(wanted)
-    if day is None or _names_a_note(wanted, links):
+    day = day_named(wanted, bool(apps.is_month_first))
+    if day is None or _names_a_note(wanted, links, days):
         return nombres.find_part(typed, links, skipped)
-    naming = _naming(links, apps)
+    naming = _naming(links, apps, days)
     name = naming.daily.name_of(day, naming.spanish)
     if name is None:
         raise NotesError(OUTSIDE)
@@ -89,16 +90,16 @@ def find_part(
     return nombres.find_part(min(existing), links, skipped)[0], anchor
 
 
-def _names_a_note(wanted: str, links: Links) -> bool:
+def _names_a_note(wanted: str, links: Links, days: Days) -> bool:
     if path_key(wanted) in links.paths.by_tail:
         return True
     titled = [links.notes[name] for name in links.by_title.get(plain(wanted), ())]
     if plain(wanted) in _DAYS_AWAY:  # La nota del lunes puede empezar por «# Hoy».
-        titled = [note for note in titled if not note.day]
+        titled = [note for note in titled if not days.day(note)]
     return bool(titled)
 
 
-def _naming(links: Links, apps: Settings) -> Naming:
+def _naming(links: Links, apps: Settings, days: Days) -> Naming:
     """De las maneras posibles de llamarlas, la que acierta con más notas de los últimos días."""
     if apps.daily:
         dated = [(day, name) for name in links.notes if (day := apps.daily.day_of(name))]
@@ -106,7 +107,7 @@ def _naming(links: Links, apps: Settings) -> Naming:
         languages = [False] if apps.daily.is_logseq else [True, False]
         options = [Naming(apps.daily, spanish) for spanish in languages]
     else:
-        recent = list(islice(_named_by_date(links.notes), RECENT))
+        recent = list(islice(_named_by_date(links.notes, days), RECENT))
         options = [naming for day, name in recent for naming in _namings(name, day)]
     if not options:
         raise NotesError(UNKNOWN)
@@ -118,9 +119,10 @@ def _naming(links: Links, apps: Settings) -> Naming:
     return max(dict.fromkeys(options), key=hits)
 
 
-def _named_by_date(notes: Mapping[str, Note]) -> Iterator[tuple[date, str]]:
+def _named_by_date(notes: Mapping[str, Note], days: Days) -> Iterator[tuple[date, str]]:
     """Las notas cuyo nombre es solo una fecha, desde la última."""
-    dated = [(date.fromisoformat(note.day), name) for name, note in notes.items() if note.day]
+    written = {name: days.day(note) for name, note in notes.items()}
+    dated = [(date.fromisoformat(day), name) for name, day in written.items() if day]
     return ((day, name) for day, name in sorted(dated, reverse=True) if _namings(name, day))
 
 

@@ -22,15 +22,19 @@ ATTACHMENT = re.compile(
 
 
 class Counts(NamedTuple):
+    """Cuántos enlaces de cada clase tiene cada nota."""
+
     incoming: Counter[str]
     outgoing: Counter[str]
     broken: Counter[str]
 
 
 class Paths:
-    """Resuelve enlaces contra unas rutas, como Obsidian."""
+    """Resuelve enlaces contra unas rutas. En una bóveda de Obsidian, lo hace con sus reglas."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], apps: Settings) -> None:
+        self._is_obsidian = apps.is_obsidian
+        self._lead = plain(apps.lead)
         self.by_tail: dict[str, list[str]] = defaultdict(list)
         self._best: dict[Link, dict[str, str]] = {}
         for name in names:
@@ -40,27 +44,35 @@ class Paths:
 
     def resolve(self, source: Note, link: Link) -> str | None:
         """Primero, como una ruta completa. Si no, la más cercana de las que acaban así."""
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(source.key[1:]), link.key))
-        routes = [beside.lstrip("/")]
-        if "/" in link.key:  # Un wikilink con carpetas parte de la raíz; otro enlace, de su nota.
-            routes = [link.key, *routes] if link.wiki else [*routes, link.key]
-        for route in routes:
+        for route in self._routes(source, link):
             if fits := self.by_tail.get(f"/{route}"):
                 return min(fits, key=lambda name: _preference(name, link))
         best = self._best_by_folder(link)
-        for folder in [*reversed(with_folders(source.name)[:-1]), ""]:  # De la suya a la raíz.
-            if folder in best:
-                return best[folder]
-        return None
+        folders = list(reversed(with_folders(source.name)[:-1]))  # De la suya hacia la raíz.
+        if self._is_obsidian:  # Obsidian prefiere la carpeta de la nota, pero no las de encima.
+            folders = folders[:1]
+        return next((best[folder] for folder in [*folders, ""] if folder in best), None)
+
+    def _routes(self, source: Note, link: Link) -> list[str]:
+        """Las rutas completas que puede ser el enlace, por orden de preferencia."""
+        folder = posixpath.dirname(source.key[1:])
+        beside = posixpath.normpath(posixpath.join(folder, link.key)).lstrip("/")
+        if self._is_obsidian and link.key.startswith(self._lead):
+            return [link.key.removeprefix(self._lead), beside]
+        if "/" not in link.key:
+            return [beside]
+        # Un wikilink con carpetas parte de la raíz. Otro enlace parte de su nota.
+        return [link.key, beside] if link.wiki else [beside, link.key]
 
     def _best_by_folder(self, link: Link) -> dict[str, str]:
         """El mejor destino que hay bajo cada carpeta. Se calcula una sola vez por enlace."""
         if link not in self._best:
-            best = self._best[link] = {}
+            best: dict[str, str] = {}
             fits = self.by_tail.get(link.key, [])
             for name in sorted(fits, key=lambda name: _preference(name, link)):
                 for folder in ["", *with_folders(name)[:-1]]:
                     best.setdefault(folder, name)
+            self._best[link] = best
         return self._best[link]
 
 
@@ -70,19 +82,21 @@ class Links:
     def __init__(self, notes: Mapping[str, Note], apps: Settings) -> None:
         self.notes = notes
         self._apps = apps
-        self.paths = Paths(notes)
+        self.paths = Paths(notes, apps)
         self._outgoing: dict[Note, tuple[set[str], set[str]]] = {}
 
     def _names(self, note: Note) -> list[str]:
         """Lo que lleva a una nota, además de su ruta."""
         names = note.names + note.block_references
-        title, daily = self._apps.logseq_title, self._apps.daily
+        title = self._apps.logseq_title
+        daily = self._apps.daily
         if title and daily and (day := daily.day_of(note.name)):
             names.append(title.write(day))
         return names
 
     @cached_property
     def by_title(self) -> dict[str, set[str]]:
+        """Las notas que tienen cada título o alias, plegado."""
         found = defaultdict(set)
         for note in self.notes.values():
             for title in self._names(note):
@@ -90,6 +104,7 @@ class Links:
         return found
 
     def resolve(self, source: Note, link: Link) -> str | None:
+        """La nota a la que lleva un enlace escrito en `source`, si lleva a alguna."""
         if name := self.paths.resolve(source, link):
             return name
         # Un alias o un título también vale, si solo lo tiene una nota.
@@ -101,7 +116,7 @@ class Links:
         if not self._apps.is_logseq:
             return source.links
         tags = [link_to(tag, True) for tag in source.tags]
-        return source.links + [tag for tag in tags if self.resolve(source, tag)]
+        return source.logseq_links + [tag for tag in tags if self.resolve(source, tag)]
 
     def outgoing(self, source: Note) -> tuple[set[str], set[str]]:
         """Las notas a las que enlaza, y los destinos que no son ninguna."""
@@ -113,16 +128,19 @@ class Links:
         return self._outgoing[source]
 
     def incoming(self, target: Note) -> set[str]:
-        endings = tuple(plain(name) for name in self._names(target))
+        """Las notas que la enlazan. Solo se resuelven los enlaces que acaban como ella."""
+        endings = {posixpath.basename(plain(name)) for name in self._names(target)}
         found = set()
         for source in cancellable(self.notes.values()):
             for link in self.written_in(source):
-                if link.key.endswith(endings) and self.resolve(source, link) == target.name:
+                is_likely = link.key.rpartition("/")[2] in endings
+                if is_likely and self.resolve(source, link) == target.name:
                     found.add(source.name)
         return found - {target.name}
 
     @cached_property
     def counts(self) -> Counts:
+        """Los totales de todas las notas."""
         counts = Counts(Counter(), Counter(), Counter())
         for note in cancellable(self.notes.values()):
             found, broken = self.outgoing(note)

@@ -1,164 +1,177 @@
 """Una sola manera de elegir filas, de ordenarlas y de añadirles campos, para toda herramienta."""
 
 from collections.abc import Sequence
-from operator import attrgetter
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import TypeVar
 
-from lecciones.boveda.buscar.busqueda import having_any
+from lecciones.boveda.buscar import descartes
 from lecciones.boveda.cancelacion import cancellable
-from lecciones.boveda.conjunto.catalogo import Catalog, near
-from lecciones.boveda.conjunto.condiciones import Condition
-from lecciones.boveda.conjunto.nombres import MAX_NAME
-from lecciones.boveda.texto.fila import Row, is_within
+from lecciones.boveda.conjunto import avisos, orden
+from lecciones.boveda.conjunto.catalogo import Catalog, set_aside_warning
+from lecciones.boveda.conjunto.claves import BUILT_IN, MODIFIED, Keys
+from lecciones.boveda.conjunto.condiciones import Condition, parse
+from lecciones.boveda.conjunto.peticion import Conditions, Request, check_sizes
+from lecciones.boveda.texto.fila import Row
 from lecciones.boveda.texto.nota import Note
 from lecciones.boveda.texto.palabras import fold
 from lecciones.boveda.texto.sintaxis import label
-from lecciones.boveda.texto.valores import Value
+from lecciones.boveda.texto.tareas import SYNONYMS, Task
+from lecciones.boveda.texto.valores import Value, read
 from notas_core import NotesError
 
-MAX_ITEMS = 10  # Condiciones en donde, y claves en campos.
 MAX_FIELD_CHARS = 2000
 BY_RELEVANCE = ("", "relevancia")
-ORDERS = {"nombre": "archivo.nombre", "titulo": "archivo.titulo", "recientes": "archivo.modificada"}
-# Los dos órdenes de cada día no necesitan interpretar ningún valor.
-_DIRECT = {"archivo.nombre": attrgetter("name"), "archivo.modificada": attrgetter("modified")}
-_LEVELS = ("lowest", "low", "baja", "normal", "medium", "media", "high", "alta", "highest")
+ORDERS = {"nombre": "archivo.nombre", "titulo": "archivo.titulo", "recientes": MODIFIED}
+# Qué valores de «hecha» entran en cada estado.
+STATES = {"pendientes": [False], "vencidas": [False], "hechas": [True], "todas": [False, True]}
+ABOUT_STATE = ("marca", "cancelled", *SYNONYMS["terminada"])  # Preguntan también por las hechas.
 R = TypeVar("R", bound=Row)
 
 
-class Filters(TypedDict, total=False):
-    """Los argumentos con nombre que aceptan Vault.listing, Vault.search y Vault.tasks."""
-
-    tag: str
-    prop: str
-    where: Sequence[str]
-    without: str
-    order: str
-    fields: Sequence[str]
-
-
-class Request(NamedTuple):
-    """Una petición entera: la carpeta, la página y los filtros, con sus valores por defecto."""
-
-    folder: str = ""
-    start: int = 0
-    limit: int = 1
-    tag: str = ""
-    prop: str = ""
-    where: Sequence[str] = ()
-    without: str = ""
-    order: str = ""
-    fields: Sequence[str] = ()
-
-
-def _property(typed: str) -> Condition:
-    """`propiedad` admite cualquier valor tras el «=», aunque parezca un operador."""
-    try:
-        return Condition(typed)
-    except NotesError:
-        key, equals, value = typed.partition("=")
-        if not equals or key.endswith(("<", ">", "!")):
-            raise
-        return Condition(f'{key}="{value.strip()}"')
-
-
-def _check(items: Sequence[str], name: str) -> None:
-    if len(items) > MAX_ITEMS:
-        raise NotesError(f"{name} admite {MAX_ITEMS} elementos como mucho.")
-    if any(len(item) > MAX_NAME for item in items):
-        raise NotesError(f"{name} pasa de {MAX_NAME} caracteres.")
-
-
 class Table:
-    """Las notas o las tareas de una respuesta. Apunta en `warnings` lo que no ha podido aplicar."""
+    """Las filas de una respuesta. Apunta en `warnings` lo que no ha podido aplicar."""
 
     def __init__(self, catalog: Catalog, request: Request, rows: str = "notas") -> None:
-        _check(request.where, "donde")
-        _check(request.fields, "campos")
-        _check([request.tag, request.prop, request.order], "El filtro o el orden")
-        self._catalog, self._request, self._rows = catalog, request, rows
-        self.warnings: list[str] = []
-        self.conditions = [Condition(typed) for typed in request.where if typed.strip()]
-        self.conditions += [_property(request.prop)] if request.prop.strip() else []
-        self._keys = {label(name): self._key(name) for name in request.fields if name.strip()}
+        check_sizes(request.fields, "campos")
+        check_sizes([request.order], "El orden")
+        self._catalog = catalog
+        self._request = request
+        self._rows = rows  # Cómo se llaman en los avisos.
+        self.keys = catalog.derived(Keys)
+        asked = Conditions(catalog, request)
+        self.conditions = asked.all
+        self.warnings = asked.warnings
+        self.set_aside = set().union(*map(catalog.set_aside, asked.folders or [""]))
+        self._fields = {label(name): self.key(name) for name in request.fields if name.strip()}
 
-    def _key(self, typed: str) -> str:
-        self.warnings += self._catalog.unknown(label(typed.strip()), self._rows == "tareas")
+    @property
+    def is_filtered(self) -> bool:
+        """Si la petición descarta alguna fila."""
+        return bool(self.conditions or self._request.without.strip())
+
+    def key(self, typed: str) -> str:
+        """La clave plegada. Si no la tiene ninguna fila, se avisa."""
+        self.warnings += self.keys.unknown(label(typed.strip()), self._rows == "tareas")
         return fold(typed.strip())
 
-    def notes(self) -> list[Note]:
-        """Las que dejan `carpeta`, `etiqueta` y `sin`."""
-        catalog, request = self._catalog, self._request
-        inside = catalog.inside(request.folder)
-        notes = [note for note in catalog.by_name if note.name.startswith(inside)]
-        if request.tag.strip():
-            fitting = {tag for tag in catalog.tags if is_within(tag, request.tag)}
-            notes = [note for note in notes if not fitting.isdisjoint(note.tags)]
-            if not fitting:
-                tag = label(request.tag.strip(" #"))
-                hint = near(tag, catalog.tags)
-                self.warnings.append(f"Ninguna nota tiene la etiqueta «{tag}».{hint}")
-        if request.without.strip():
-            unwanted = having_any(request.without, catalog.index)
-            notes = [note for note in notes if note.name not in unwanted]
-        return notes
+    def select(self, rows: list[R]) -> list[R]:
+        """Las que cumplen los filtros y no están apartadas."""
+        passing = self.meeting(rows)
+        kept = [row for row in passing if row.name not in self.set_aside]
+        self.warnings += set_aside_warning(len(passing) - len(kept), self._rows)
+        return kept
+
+    def tasks(self, state: str | None) -> list[Task]:
+        """Las tareas en ese estado que cumplen los filtros."""
+        keys = {condition.key for condition in self.conditions}
+        state = state or ("pendientes" if keys.isdisjoint(ABOUT_STATE) else "todas")
+        if state not in STATES:
+            raise NotesError(f"estado debe ser uno de estos valores: {', '.join(STATES)}.")
+        if state == "vencidas":
+            self.conditions.append(parse("vence<hoy"))
+        settings = self._catalog.apps.tasks
+        inside = self._catalog.inside(self._request.folder)
+        notes = [note for note in self._catalog.by_name if note.name.startswith(inside)]
+        boxes = [task for note in cancellable(notes) for task in note.tasks]
+        boxes = self.select([box for box in boxes if settings.is_done(box.mark) in STATES[state]])
+        found = [box for box in boxes if settings.is_task(box.mark, box.first_line)]
+        if others := len(boxes) - len(found):
+            self.warnings.append(f"Casillas que no son tareas, por los ajustes de Tasks: {others}.")
+        if keys.difference(BUILT_IN) and not found and state != "todas":
+            looked_at = f"Solo se han mirado las tareas {state}."
+            self.warnings.append(f'{looked_at} Hay también estado="todas".')
+        return found
 
     def meeting(self, rows: list[R]) -> list[R]:
+        """Las que cumplen los filtros, aunque estén apartadas."""
         for condition in self.conditions:
-            key = self._key(condition.key)
-            if key == "archivo.enlaza" and condition.operator == "=":
-                condition.choices = [self._linked(target) for target in condition.choices]
-            column = [self._catalog.values(row, key) for row in cancellable(rows)]
-            self.warnings += condition.doubts(column, self._rows)
-            rows = [row for row, values in zip(rows, column, strict=True) if condition.test(values)]
+            self.key(condition.name)
+            rows = self._meeting(condition, rows)
+        if self._request.without.strip():
+            rows = descartes.without(rows, self._request.without, self._catalog.index)
+        self._check_lines(rows)
         return rows
 
-    def _linked(self, target: Value) -> Value:
-        """La nota que se llama así. Si no hay una, se avisa y se compara con lo escrito."""
-        try:
-            name = self._catalog.find(target.written).name
-        except NotesError as error:
-            self.warnings.append(f"{label(target.written)}: {error}")
-            return Value(target.written, target.texts)
-        return Value(name, (name,))
+    def _meeting(self, condition: Condition, rows: list[R]) -> list[R]:
+        if not condition.operator:
+            return [row for row in cancellable(rows) if self._holds(condition, row)]
+        column = [self.keys.values(row, condition.key) for row in cancellable(rows)]
+        # Mil tareas pueden heredar una misma lista de mil valores: se compara una sola vez.
+        shared = {id(values): values for values in column}
+        verdicts = {at: condition.test(values) for at, values in cancellable(shared.items())}
+        results = [verdicts[id(values)] for values in column]
+        counted = [at for at, row in enumerate(rows) if row.name not in self.set_aside]
+        self.warnings += avisos.about_a_condition(
+            condition, [column[at] for at in counted], [results[at] for at in counted], self._rows
+        )
+        return [row for row, result in zip(rows, results, strict=True) if result]
+
+    def _holds(self, condition: Condition, row: Row) -> bool:
+        if condition.operator:
+            return bool(condition.test(self.keys.values(row, condition.key)))
+        return self.keys.has(row, condition.key) != condition.is_negated
+
+    def _check_lines(self, rows: Sequence[Row]) -> None:
+        """Una nota cumple «tipo=comida» y «gasto>50» aunque cada cosa esté en un gasto distinto."""
+        written = [condition for condition in self.conditions if condition.key not in BUILT_IN]
+        notes = [row for row in rows if isinstance(row, Note) and b"::" in row.data]
+        if len(written) < 2 or not notes:
+            return
+
+        def meets_all(record: Row) -> bool:
+            return all(self._holds(condition, record) for condition in written)
+
+        records = {note.name: self.keys.records(note) for note in cancellable(notes)}
+        mixed = [name for name, own in records.items() if not any(map(meets_all, own))]
+        if mixed:
+            self.warnings.append(
+                f"Notas en que las condiciones se cumplen en líneas distintas: {len(mixed)}, como "
+                f"{mixed[0]}. Para mirar cada línea por separado, usa calcular con un valor."
+            )
 
     def sort(self, rows: list[R]) -> list[R]:
         """Ordena por el primer valor de una clave. Las filas que no la tienen van al final."""
-        catalog, order = self._catalog, self._request.order.strip()
+        order = self._request.order.strip()
         typed = order.lstrip("-+ ")
         if fold(typed) in BY_RELEVANCE:
             return rows
         descending = order.startswith("-") != (fold(typed) == "recientes")
-        key = self._key(ORDERS.get(fold(typed), typed))
-        if direct := _DIRECT.get(key):
-            return sorted(rows, key=lambda row: direct(catalog.notes[row.name]), reverse=descending)
-        firsts = {row: own[0] for row in cancellable(rows) if (own := catalog.values(row, key))}
-        # «2025» puede ser una fecha o un número: gana lo que puedan ser más valores.
-        kinds = [attrgetter(kind) for kind in ("date", "number", "time")]
-        kind = max(kinds, key=lambda kind: sum(bool(kind(value)) for value in firsts.values()))
-        spans = {row: kind(own) for row, own in firsts.items() if kind(own)}
-        texts = {row: own.texts[0] for row, own in firsts.items() if row not in spans}
-        if spans and texts:
-            odd = f"Valores de {label(typed)} que no se han podido comparar: {len(texts)}."
-            self.warnings.append(f"{odd} Van detrás.")
-        ordered = sorted(spans, key=lambda row: spans[row], reverse=descending)
-        rank = _LEVELS.index if set(texts.values()) <= set(_LEVELS) else str  # Son prioridades.
-        ordered += sorted(texts, key=lambda row: rank(texts[row]), reverse=descending)
-        return ordered + [row for row in rows if row not in firsts]
+        key = self.key(ORDERS.get(fold(typed), typed))
+        # Los dos órdenes de cada día no necesitan interpretar ningún valor.
+        if key == "archivo.nombre":
+            return sorted(rows, key=lambda row: row.name, reverse=descending)
+        if key == MODIFIED:
+            notes = self._catalog.notes
+            return sorted(rows, key=lambda row: notes[row.name].modified, reverse=descending)
+
+        firsts = self._first_values(rows, key)
+        ordered, others = orden.in_order(firsts, descending)
+        self.warnings += avisos.about_a_key(label(typed), set(firsts.values()))
+        odd = [firsts[row] for row in others if ordered or firsts[row].readings]
+        problem = f"Valores de {label(typed)} que no se han podido comparar"
+        self.warnings += avisos.not_understood(odd, problem, "Van detrás.")
+        return ordered + others + [row for row in rows if row not in firsts]
+
+    def _first_values(self, rows: list[R], key: str) -> dict[R, Value]:
+        firsts = {row: own[0] for row in cancellable(rows) if (own := self.keys.values(row, key))}
+        if self._rows == "tareas" and orden.are_levels(firsts.values()):
+            return {row: firsts.get(row, read(orden.NO_PRIORITY)) for row in rows}
+        return firsts
 
     def report(self) -> list[str]:
+        """Todos los avisos, sin repetir."""
         return list(dict.fromkeys(self.warnings + self._catalog.left_out()))
 
     def fields(self, row: Row) -> dict[str, list[str]]:
-        return {name: _bounded(self._catalog.values(row, key)) for name, key in self._keys.items()}
+        """Los `campos` de una fila."""
+        return {name: _bounded(self.keys.values(row, key)) for name, key in self._fields.items()}
 
 
 def _bounded(values: list[Value]) -> list[str]:
     kept: list[str] = []
     room = MAX_FIELD_CHARS
-    for text in (value.written for value in values):
-        if len(text) + 3 > room:
-            return [*kept, f"{text[: max(room, 0)]}… (sigue en la nota)"]
-        kept.append(text)
-        room -= len(text) + 3
+    for value in values:
+        if len(value.written) + 3 > room:
+            return [*kept, f"{value.written[: max(room, 0)]}… (sigue en la nota)"]
+        kept.append(value.written)
+        room -= len(value.written) + 3
     return kept

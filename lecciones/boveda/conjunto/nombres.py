@@ -14,13 +14,12 @@ from urllib.parse import unquote
 from lecciones.boveda.conjunto.enlaces import ATTACHMENT, Links
 from lecciones.boveda.disco.carpeta import printable
 from lecciones.boveda.disco.patrones import with_folders
-from lecciones.boveda.texto.anclas import is_wikilink, split_link
+from lecciones.boveda.texto.anclas import MAX_NAME, is_wikilink, split_link
 from lecciones.boveda.texto.nota import Note, path_key, without_suffix
 from lecciones.boveda.texto.palabras import composed, fold, plain
 from lecciones.boveda.texto.sintaxis import BLOCK_REFERENCE
 from notas_core import NotesError
 
-MAX_NAME = 4096
 MAX_CHOICES = 10
 
 
@@ -41,6 +40,17 @@ def _suggestion(wanted: str, names: Iterable[str]) -> str:
     return f" Nombres parecidos: {', '.join(near)}." if near else ""
 
 
+def near(wanted: str, known: Iterable[str]) -> str:
+    """Una frase con lo más parecido a algo que no existe o, si nada lo es, con lo primero."""
+    by_fold = {fold(each): each for each in known}
+    wanted = fold(wanted)
+    close = [key for key in by_fold if len(wanted) > 2 and wanted in key][:3]
+    close += difflib.get_close_matches(wanted, by_fold, n=3, cutoff=0.6)
+    if close:
+        return f" Se parecen: {', '.join(by_fold[key] for key in dict.fromkeys(close))}."
+    return f" Hay, entre otras: {', '.join(list(by_fold.values())[:5])}." if by_fold else ""
+
+
 def find_part(typed: str, links: Links, skipped: Mapping[str, str]) -> tuple[Note, str]:
     """La nota y, si el nombre es «nota#sección», lo que va tras el «#»."""
     if typed in links.notes:
@@ -50,9 +60,10 @@ def find_part(typed: str, links: Links, skipped: Mapping[str, str]) -> tuple[Not
         paths = [*links.paths.by_tail.get(path_key(name), ()), *skipped]
         return _fits(name, paths) or list(links.by_title.get(plain(name), ()))
 
-    wanted, anchor = _clean(typed), ""
-    fits = named(wanted)
-    # Un «#» puede ser parte del nombre, como en «Tarea #2.md».
+    wanted = _clean(typed)
+    anchor = ""
+    # Un «#» puede ser parte del nombre, como en «Tarea #2.md» o en «[[C#]]».
+    fits = named(wanted) or named(wanted.removeprefix("[[").removesuffix("]]"))
     if not fits and (is_wikilink(wanted) or ("#" in wanted and wanted == without_suffix(wanted))):
         wanted, anchor = split_link(composed(typed).strip())
         wanted = _clean(wanted)

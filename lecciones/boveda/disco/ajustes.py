@@ -58,6 +58,8 @@ class TaskSettings(NamedTuple):
 
     def is_task(self, mark: str, line: str) -> bool:
         """Si la casilla que tiene esa marca, y esa primera línea, cuenta como una tarea."""
+        if len(mark) > 1:  # Es una palabra de Logseq, como TODO.
+            return True
         return self.statuses.get(mark) != "NON_TASK" and self.global_filter in line
 
     def is_done(self, mark: str) -> bool:

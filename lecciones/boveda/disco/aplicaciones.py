@@ -178,11 +178,6 @@ class Settings:
         ]
         return [SetAside(_starting(path), self.lead) for path in map(_folder, folders) if path]
 
-    def set_aside(self) -> list[SetAside]:
-        """Los archivos que excluye Obsidian, y los que Logseq no tiene en su grafo."""
-        hidden = [SetAside(_starting(path.removeprefix("/")), "") for path in self.logseq_hidden]
-        return self.excluded + hidden
-
 
 def _read(path: str) -> str | None:
     if not os.path.isfile(path):

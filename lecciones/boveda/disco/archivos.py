@@ -45,15 +45,19 @@ class Attachments:
         everything = Sweep(self._root).everything(Exclusions()).walk.others
         return {name for name in everything if not _is_dotted(name)} - self.public()
 
-    def unread(self) -> Counter[str]:
-        """Cuántos parecen notas y no se leen, por su extensión. Los ocultos no cuentan."""
+    def unread(self) -> list[str]:
+        """El aviso de los que parecen notas y no se leen. Los ocultos no cuentan."""
         suffixes = (posixpath.splitext(name)[1].lower() for name in self.public())
         counts = Counter(suffix for suffix in suffixes if suffix in OTHER_NOTES)
-        for name in self._names:
-            found = _PLACEHOLDER.fullmatch(name)
-            if found and not self._privacy.hides_path(found.expand(r"\1\2")):
-                counts[".icloud"] += 1
-        return counts
+        warnings = [
+            f"Archivos {suffix} que no se leen como notas, porque no son .md: {count}."
+            for suffix, count in sorted(counts.items())
+        ]
+        placeholders = filter(None, map(_PLACEHOLDER.fullmatch, self._names))
+        originals = [found.expand(r"\1\2") for found in placeholders]
+        if count := sum(not self._privacy.hides_unread(name) for name in originals):
+            warnings.append(f"Notas que no se leen, porque iCloud no las ha descargado: {count}.")
+        return warnings
 
 
 def _is_dotted(name: str) -> bool:

@@ -196,9 +196,7 @@ class Folder:
         return text
 
     def _skip(self, name: str, reason: str) -> None:
-        """Nombrar lo que no se puede leer delataría, por ejemplo, qué hay en Privado/."""
-        is_hidden = name in self.privacy.hidden or self.privacy.hides_path(f"{name}/_")
-        if not is_hidden and not self.privacy.would_hide(name, ""):
+        if not self.privacy.hides_unread(name):
             self.skipped[name] = reason
             self.warn(f"se omite {name!r}. {reason}")
 

@@ -78,6 +78,11 @@ class Privacy:
         tags = Tags(text)
         return self._reason(name, tags, self._tags.hits(name, tags))
 
+    def hides_unread(self, name: str) -> bool:
+        """Si hay que callar el nombre de una nota, o de una carpeta, que no se puede leer."""
+        is_hidden_folder = self.hides_path(f"{name}/_")
+        return name in self.hidden or is_hidden_folder or bool(self.would_hide(name, ""))
+
     def hides(self, name: str, text: str) -> bool:
         """Si la nota que se acaba de leer es privada. Si lo es, queda apuntado."""
         tags = Tags(text)

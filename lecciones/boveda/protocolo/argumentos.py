@@ -1,12 +1,12 @@
 """Los argumentos que comparten varias herramientas, con lo que el modelo lee de cada uno."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from lecciones.boveda.conjunto.filtros import Filters
+from lecciones.boveda.conjunto.peticion import Filters
 
-Name = Annotated[str, Field(description="La ruta de la nota, su título o un [[wikilink]].")]
+Name = Annotated[str, Field(description="Su ruta, su título, un [[wikilink]] o un día, como hoy.")]
 Folder = Annotated[str, Field(description="Mira solo esta carpeta y sus subcarpetas.")]
 Start = Annotated[int, Field(description="Copia aquí el siguiente de la página anterior.")]
 Limit = Annotated[int, Field(description="Cuántas filas quieres. El máximo es 200.")]
@@ -20,6 +20,10 @@ Order = Annotated[
     str, Field(description="Ordena por nombre, recientes o una clave. Con -clave, al revés.")
 ]
 Fields = Annotated[list[str] | None, Field(description="Añade a cada fila estas claves.")]
+State = Annotated[
+    Literal["pendientes", "vencidas", "hechas", "todas"] | None,
+    Field(description="Por defecto es pendientes, o todas si filtras por terminada o marca."),
+]
 
 
 def filters_of(

@@ -1,6 +1,6 @@
 """Las herramientas que dan listas. El modelo solo sabe de ellas lo que dice su descripción."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -14,6 +14,7 @@ from lecciones.boveda.protocolo.argumentos import (
     Order,
     Prop,
     Start,
+    State,
     Tag,
     Where,
     Without,
@@ -23,10 +24,6 @@ from lecciones.boveda.protocolo.turnos import Worker
 from lecciones.boveda.respuestas import Listing, Neighbours, Summary, Tasks
 from lecciones.comun.herramientas import READ_ONLY
 
-State = Annotated[
-    Literal["pendientes", "vencidas", "hechas", "todas"] | None,
-    Field(description="Por defecto es pendientes, o todas si filtras por terminada o marca."),
-]
 LinkLimit = Annotated[int | None, Field(description="Cuántos enlaces quieres. El máximo es 200.")]
 
 
@@ -48,13 +45,14 @@ def add_listing(server: MCPServer, worker: Worker) -> None:
         campos: Fields = None,
     ) -> Listing:
         """Lista las notas que cumplen todas las condiciones de donde. Una condición es una clave
-        sola, que exige algún valor, o una clave seguida de =, !=, <, <=, >, >=, ~ (contiene la
-        palabra) o !~ y de un texto, un número, una hora o una fecha (2025, 2025-03, 25/12/2026,
-        hoy, hoy-7). El valor a|b significa a o b. Las claves son las propiedades que da
-        resumen_boveda y estas: archivo.nombre, archivo.titulo, archivo.modificada, archivo.fecha
-        (la que lleva el nombre), archivo.palabras, archivo.entrantes (0 en una nota huérfana),
-        archivo.salientes, archivo.rotos (cuántos enlaces rotos tiene), archivo.enlaces_rotos
-        (cuáles son) y archivo.enlaza (las notas a las que enlaza)."""
+        sola, que exige algún valor; !clave, que exige que falte; o una clave seguida de =, !=, <,
+        <=, >, >=, ~ (contiene la palabra) o !~ y de un texto, un número, una hora o una fecha
+        (2025, 2025-03, 2026-12-25, hoy, hoy-7). El valor a|b significa a o b. Las claves son las
+        propiedades que da resumen_boveda y estas: archivo.nombre, archivo.titulo, archivo.carpeta,
+        archivo.etiquetas, archivo.modificada, archivo.fecha (la que lleva el nombre),
+        archivo.palabras, archivo.entrantes (0 en una nota huérfana), archivo.salientes,
+        archivo.rotos (cuántos enlaces rotos tiene), archivo.enlaces_rotos (cuáles son) y
+        archivo.enlaza (las notas a las que enlaza). Para contar o sumar, usa calcular."""
         filters = filters_of(etiqueta, propiedad, donde, sin, orden, campos)
         return await worker.ask(ctx, lambda: vault.listing(carpeta, desde, limite, **filters))
 

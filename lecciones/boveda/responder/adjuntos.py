@@ -83,7 +83,7 @@ class _Linked:
         hidden = {
             name for name in catalog.folder.attachments.hidden() if _suffix(name) == self._suffix
         }
-        paths = Paths(candidates | hidden)
+        paths = Paths(candidates | hidden, catalog.apps)
         found = defaultdict(list)
         for note in cancellable(catalog.by_name):
             for link in self._links_of(note):
@@ -103,8 +103,9 @@ class _Linked:
 
 def attachment_links(note: Note) -> list[Link]:
     """Todo lo que puede llevar a un adjunto. Una propiedad como «cover: img/a.png» también vale."""
-    values = [value for own in note.properties.values() for value in own if "." in value[-7:]]
-    return [*note.links, *(link_to(unquote(value), False) for value in values)]
+    values = [value.written for _, own in note.fields.values() for value in own]
+    files = [unquote(value) for value in values if "." in value[-7:]]
+    return [*note.links, *(link_to(file, False) for file in files)]
 
 
 def _destination(paths: Paths, note: Note, link: Link) -> str:

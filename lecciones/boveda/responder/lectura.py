@@ -1,5 +1,6 @@
 """Lee una nota, o una parte de ella, por páginas."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,9 +18,13 @@ from notas_core import NotesError
 
 PAGE_CHARS = 16_000
 MAX_NOTES = 40  # Las que se leen de una vez: cabe el diario de un mes.
+# Los bloques que la aplicación cambia por una lista al mostrar la nota.
+_QUERY = re.compile(r"(?:```|~~~)[ \t]*(dataview|tasks|base|query)(?:js)?[ \t]*$", re.MULTILINE)
 
 
 class Part(NamedTuple):
+    """Lo que se ha pedido de una nota."""
+
     text: str
     line_at: int  # Dónde empieza la línea que se pidió.
     headings: list[Heading]  # Los de toda la nota.
@@ -39,7 +44,7 @@ def _part(note: Note, anchor: str, section: str | None, line: int | None) -> Par
     """`anchor` viene de un enlace: si su sección no existe, se abre la nota, como en Obsidian."""
     stored = note.text
     text = without_embedded(stored)
-    warnings = [] if text == stored else ["De cada imagen pegada en la nota solo va su tamaño."]
+    warnings = [] if text == stored else ["No van los datos de sus imágenes ni de sus dibujos."]
     wanted = section or anchor
     spans = anclas.find(text, wanted) if wanted else []
     if section and not spans:
@@ -47,7 +52,8 @@ def _part(note: Note, anchor: str, section: str | None, line: int | None) -> Par
     if anchor and not spans:
         warnings.append(f"{note.name} no tiene esa sección o ese bloque: va la nota entera.")
     if not spans:
-        wanted, spans = "", [range(len(text))]
+        wanted = ""
+        spans = [range(len(text))]
     position = spans[0].start if line is None else _line_start(text, line)
     if wanted and line is not None:  # La línea elige entre las secciones que se llaman igual.
         spans = [span for span in spans if position in span]
@@ -58,10 +64,20 @@ def _part(note: Note, anchor: str, section: str | None, line: int | None) -> Par
     if len(spans) > 1:
         warnings.append(f"Hay {len(spans)} secciones con ese título: van todas.")
     chosen = "".join(text[span.start : span.stop] for span in spans)
+    warnings += _about_queries(chosen)
     return Part(chosen, position - spans[0].start, headings(text), spans[0].start, warnings)
 
 
+def _about_queries(text: str) -> list[str]:
+    return [
+        f"Un bloque {kind} es una consulta, y sus filas no están en el texto. Pídelas con "
+        + ("listar_tareas." if kind == "tasks" else "listar_notas, listar_tareas o calcular.")
+        for kind in sorted(set(_QUERY.findall(text)))
+    ]
+
+
 def page_of(text: str, start: int, room: int = PAGE_CHARS) -> tuple[str, int | None]:
+    """Un trozo de un texto, y dónde empieza el siguiente."""
     paginas.check(start)
     if start > len(text):
         raise NotesError(f"desde queda más allá del final: el texto tiene {len(text)} caracteres.")
@@ -71,6 +87,7 @@ def page_of(text: str, start: int, room: int = PAGE_CHARS) -> tuple[str, int | N
 def read(
     note: Note, anchor: str, section: str | None, start: int, line: int | None
 ) -> respuestas.Page:
+    """Una página de la nota, o de la parte que señalan `anchor`, `section` y `line`."""
     part = _part(note, anchor, section, line)
     start = start or part.line_at
     text, following = page_of(part.text, start)
@@ -94,7 +111,8 @@ def read_several(catalog: Catalog, names: Sequence[str], section: str | None) ->
     """Reparte el sitio a partes iguales. Lo que no gasta una nota corta queda para las largas."""
     if not 1 <= len(names) <= MAX_NOTES:
         raise NotesError(f"nombres debe tener de 1 a {MAX_NOTES} notas.")
-    texts, warnings = [], []
+    texts = []
+    warnings = []
     for typed in cancellable(dict.fromkeys(names)):
         try:
             note, anchor = catalog.find_part(typed)
@@ -113,4 +131,4 @@ def read_several(catalog: Catalog, names: Sequence[str], section: str | None) ->
         room -= len(rows[at].texto)
     if any(row.siguiente is not None for row in rows.values()):
         warnings.append("No cabe todo. Sigue cada nota con leer_nota y desde=siguiente.")
-    return respuestas.Texts([rows[at] for at in sorted(rows)], warnings)
+    return respuestas.Texts([rows[at] for at in sorted(rows)], list(dict.fromkeys(warnings)))

@@ -1,34 +1,25 @@
-"""Las respuestas que son listas: de notas, de tareas, de enlaces y el resumen de la bóveda."""
+"""Las respuestas que son listas: de notas, de tareas y el resumen de la bóveda."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import zip_longest
 
 from lecciones.boveda import respuestas
 from lecciones.boveda.cancelacion import cancellable
-from lecciones.boveda.conjunto.catalogo import Catalog, columns, modified
-from lecciones.boveda.conjunto.condiciones import Condition
-from lecciones.boveda.conjunto.filtros import Request, Table
+from lecciones.boveda.conjunto.catalogo import Catalog, set_aside_warning
+from lecciones.boveda.conjunto.claves import columns, modified
+from lecciones.boveda.conjunto.filtros import Table
+from lecciones.boveda.conjunto.peticion import Request
 from lecciones.boveda.disco.carpeta import printable
 from lecciones.boveda.responder import paginas
 from lecciones.boveda.responder.paginas import MAX_LISTED
-from lecciones.boveda.texto.cabecera import body_start
-from lecciones.boveda.texto.frases import Prose, readable
-from lecciones.boveda.texto.nota import Note, link_to
-from lecciones.boveda.texto.palabras import fold
-from lecciones.boveda.texto.sintaxis import label, mentions_in
-from lecciones.boveda.texto.tareas import SYNONYMS, Task
-from notas_core import NotesError
+from lecciones.boveda.texto import fechas
+from lecciones.boveda.texto.nota import Note
+from lecciones.boveda.texto.sintaxis import label
+from lecciones.boveda.texto.tareas import Task
+from lecciones.boveda.texto.valores import Value
 
 COMMON = 5  # Los valores que da el resumen de cada clave.
-CONTEXT_CHARS = 240
-# Qué valores de «hecha» entran en cada estado.
-STATES = {"pendientes": [False], "vencidas": [False], "hechas": [True], "todas": [False, True]}
-ABOUT_STATE = ("marca", "cancelled", *SYNONYMS["terminada"])  # Preguntan también por las hechas.
-# La primera página es pequeña, porque casi siempre basta. Con sus avisos, 6000 y 12 000 caracteres.
-FIRST_SUMMARY, FIRST_LINKS = 5_400, 11_000
+FIRST_SUMMARY = 5_200  # La primera página es pequeña, porque casi siempre basta.
 
 
 def _subfolders(notes: Iterable[Note], inside: tuple[str, ...]) -> Counter[str]:
@@ -39,13 +30,17 @@ def _subfolders(notes: Iterable[Note], inside: tuple[str, ...]) -> Counter[str]:
 
 
 def listing(catalog: Catalog, request: Request) -> respuestas.Listing:
+    """Una página de notas. Las apartadas solo salen si no hay más filtro que la carpeta."""
     paginas.check(request.start, request.limit)
     table = Table(catalog, request)
-    notes = table.sort(table.meeting(table.notes()))
+    if request.tag or request.prop or request.where or request.without:
+        notes = table.sort(table.select(catalog.by_name))
+    else:
+        notes = table.sort(table.meeting(catalog.by_name))
 
     def row(note: Note) -> respuestas.NoteRow:
-        when = modified(note).isoformat()
-        return respuestas.NoteRow(note.name, catalog.title(note), when, table.fields(note))
+        title = catalog.title(note)
+        return respuestas.NoteRow(note.name, title, modified(note), table.fields(note))
 
     rows = paginas.take(notes[request.start :][: request.limit], row)
     folders = sorted(_subfolders(notes, catalog.inside(request.folder)))
@@ -61,64 +56,37 @@ def listing(catalog: Catalog, request: Request) -> respuestas.Listing:
 
 
 def tasks(catalog: Catalog, request: Request, state: str | None) -> respuestas.Tasks:
+    """Una página de tareas."""
     paginas.check(request.start, request.limit)
     table = Table(catalog, request, "tareas")
-    keys = {fold(condition.key) for condition in table.conditions}
-    state = state or ("pendientes" if keys.isdisjoint(ABOUT_STATE) else "todas")
-    if state not in STATES:
-        raise NotesError(f"estado debe ser uno de estos valores: {', '.join(STATES)}.")
-    table.conditions += [Condition("vence<hoy")] if state == "vencidas" else []
-    found = [task for note in cancellable(table.notes()) for task in note.tasks]
-    found = [task for task in found if not request.tag.strip() or task.has_tag(request.tag)]
-    found = table.sort(table.meeting([task for task in found if task.done in STATES[state]]))
+    found = table.sort(table.tasks(state))
 
     def row(task: Task) -> respuestas.TaskRow:
-        row = respuestas.TaskRow(task.name, task.line, task.section, task.text, task.done, task.due)
-        return replace(row, marca=task.mark, padre=task.parent_text, campos=table.fields(task))
+        return respuestas.TaskRow(
+            nombre=task.name,
+            linea=task.line,
+            seccion=task.section,
+            texto=task.text,
+            hecha=catalog.apps.tasks.is_done(task.mark),
+            vence=_first_day(table.keys.values(task, "vence")),
+            marca=task.mark,
+            padre=task.parent_text,
+            campos=table.fields(task),
+        )
 
     rows = paginas.take(found[request.start :][: request.limit], row)
     warnings = table.report() + paginas.beyond(request.start, len(found))
-    if keys and not found and state != "todas":
-        warnings.append(f'Solo se han mirado las tareas {state}. Hay también estado="todas".')
     following = paginas.following(request.start + len(rows), len(found))
     return respuestas.Tasks(rows, len(found), following, warnings)
 
 
-def links(catalog: Catalog, note: Note, start: int, limit: int | None) -> respuestas.Neighbours:
-    budget = FIRST_LINKS if limit is None and not start else paginas.BUDGET
-    limit = MAX_LISTED if limit is None else limit
-    paginas.check(start, limit)
-    outgoing, broken = map(sorted, catalog.links.outgoing(note))
-    incoming = sorted(catalog.links.incoming(note))
-    sources = [catalog.notes[name] for name in incoming[start : start + limit]]
-    contexts = [_context(catalog, source, note) for source in cancellable(sources)]
-    # Los contextos solo se calculan para esta página, y ocupan sitio junto a su nombre.
-    weighed = [*incoming[:start], *zip_longest(incoming[start:], contexts)]
-    lists = {"salientes": outgoing, "entrantes": weighed, "rotos": broken}
-    page, warnings, following = paginas.together(lists, start, limit, budget)
-    warnings += catalog.left_out()
-    reply = respuestas.Neighbours(note.name, outgoing[page], incoming[page], broken[page], warnings)
-    reply.totales = {"salientes": len(outgoing), "entrantes": len(incoming), "rotos": len(broken)}
-    return replace(reply, contextos=contexts[: page.stop - start], siguiente=following)
-
-
-def _context(catalog: Catalog, source: Note, target: Note) -> respuestas.Context:
-    """La frase en que `source` enlaza por primera vez a `target`."""
-    prose = Prose(source.composed_text)
-    written = catalog.links.written_in(source)
-    links = {link for link in written if catalog.links.resolve(source, link) == target.name}
-    mentions = [m for m in mentions_in(prose.original) if link_to(m.target, m.wiki) in links]
-    if mentions:
-        position = min(mention.start for mention in mentions)
-    else:  # Es una etiqueta de Logseq.
-        tag, folded = fold(min(links).target), fold(prose.original)
-        position = max(folded.find(f"#{tag}" if f"#{tag}" in folded else tag), 0)
-    start, sentence = prose.sentence_around(position)
-    text = readable(sentence, CONTEXT_CHARS, position - start)
-    if position < body_start(prose.original) and text.startswith("- "):
-        key = re.findall(r"(?m)^[^\s#-][^:\n]*:", prose.original[:start])[-1:]
-        text = " ".join([*map(label, key), text[2:]])  # Un elemento suelto no dice de qué lista es.
-    return respuestas.Context(source.name, prose.line_at(position), text)
+def _first_day(values: list[Value]) -> str | None:
+    if not values:
+        return None
+    span = values[0].date
+    if span and fechas.day_at(span.low) == fechas.day_at(span.high):
+        return fechas.day_at(span.low).isoformat()
+    return fechas.day_in(values[0].written)
 
 
 def _by_count(counts: Counter[str]) -> list[tuple[str, int]]:
@@ -136,10 +104,14 @@ def _properties(notes: list[Note]) -> list[tuple[str, respuestas.Property]]:
 
 
 def summary(catalog: Catalog, folder: str, start: int) -> respuestas.Summary:
+    """Lo que hay en una carpeta. Las etiquetas y las propiedades de una plantilla no cuentan."""
     paginas.check(start)
-    notes, inside = Table(catalog, Request(folder)).notes(), catalog.inside(folder)
-    keys = _properties(notes)
-    tags = _by_count(Counter(tag for note in cancellable(notes) for tag in note.tags))
+    inside = catalog.inside(folder)
+    notes = [note for note in catalog.by_name if note.name.startswith(inside)]
+    apart = catalog.set_aside(folder)
+    counted = [note for note in notes if note.name not in apart]
+    keys = _properties(counted)
+    tags = _by_count(Counter(tag for note in cancellable(counted) for tag in note.tags))
     folders = _by_count(_subfolders(notes, inside))
     skipped = [
         respuestas.Skipped(printable(name), reason)
@@ -149,6 +121,12 @@ def summary(catalog: Catalog, folder: str, start: int) -> respuestas.Summary:
     lists = {"omitidas": skipped, "etiquetas": tags, "propiedades": keys, "carpetas": folders}
     budget = paginas.BUDGET if start else FIRST_SUMMARY
     page, warnings, following = paginas.together(lists, start, MAX_LISTED, budget)
-    reply = respuestas.Summary(len(notes), skipped[page], dict(tags[page]), warnings)
-    reply.propiedades = dict(keys[page])
-    return replace(reply, carpetas=dict(folders[page]), siguiente=following)
+    return respuestas.Summary(
+        notas=len(notes),
+        omitidas=skipped[page],
+        etiquetas=dict(tags[page]),
+        avisos=warnings + set_aside_warning(len(apart)) + catalog.folder.attachments.unread(),
+        propiedades=dict(keys[page]),
+        carpetas=dict(folders[page]),
+        siguiente=following,
+    )

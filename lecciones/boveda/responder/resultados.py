@@ -6,7 +6,8 @@ from lecciones.boveda import respuestas
 from lecciones.boveda.buscar.busqueda import Ranker, Search
 from lecciones.boveda.buscar.fragmento import Size
 from lecciones.boveda.conjunto.catalogo import Catalog, set_aside_warning
-from lecciones.boveda.conjunto.filtros import BY_RELEVANCE, Request, Table
+from lecciones.boveda.conjunto.filtros import BY_RELEVANCE, Table
+from lecciones.boveda.conjunto.peticion import Request
 from lecciones.boveda.responder import paginas
 from lecciones.boveda.responder.resultados_pdf import PdfResults, PdfSearch
 from lecciones.boveda.texto.nota import Note
@@ -35,20 +36,20 @@ def search(
         every = is_sorted
     found = Search(query, catalog.index, every)
     table = Table(catalog, request)
-    allowed = _filtered(table, request)
-    scores = found.scores(allowed, catalog.set_aside(request.folder), ranker)
+    allowed = set(table.meeting(catalog.by_name)) if table.is_filtered else None
+    scores = found.scores(allowed, table.set_aside, ranker)
     stop = request.start + request.limit
     candidates = found.best(scores, len(scores) if is_sorted else stop)
     notes = table.sort(candidates)[request.start : stop]
 
     in_pdfs = PdfResults([], 0, [], set())
     if pdfs:
-        in_pdfs = pdfs.search(catalog, query, request, every, allowed)
+        in_pdfs = pdfs.search(catalog, query, request, every, allowed, table.set_aside)
     longest = max(len(scores), in_pdfs.total)
     warnings = found.warnings(in_pdfs.known_words) + table.report()
     warnings += set_aside_warning(found.set_aside) + paginas.beyond(request.start, longest)
     if not longest:
-        warnings += _not_searched(catalog, pdfs)
+        warnings += _not_searched(catalog, pdfs) + catalog.folder.attachments.unread()
 
     room = CHARS_PER_HIT * max(request.limit, 10) - paginas.size(warnings)
     hits = _hits(catalog, found, notes, request.start, room)
@@ -64,13 +65,6 @@ def search(
         adjuntos=in_pdfs.hits[:count],
         total_adjuntos=in_pdfs.total,
     )
-
-
-def _filtered(table: Table, request: Request) -> set[Note] | None:
-    """Las notas que pasan los filtros, o None si no hay ninguno."""
-    if request.folder or request.tag or request.without or table.conditions:
-        return set(table.meeting(table.notes()))
-    return None
 
 
 def _hits(

@@ -6,10 +6,11 @@ from importlib.util import find_spec
 from typing import NamedTuple, cast
 
 from lecciones.boveda import respuestas
-from lecciones.boveda.buscar.busqueda import Search, having_any
+from lecciones.boveda.buscar import descartes
+from lecciones.boveda.buscar.busqueda import Search
 from lecciones.boveda.buscar.fragmento import Size
 from lecciones.boveda.conjunto.catalogo import Catalog, set_aside_warning
-from lecciones.boveda.conjunto.filtros import Request
+from lecciones.boveda.conjunto.peticion import Request
 from lecciones.boveda.responder.adjuntos import Served
 from lecciones.boveda.responder.biblioteca import Document, Library
 from lecciones.boveda.texto.hoja import Sheet
@@ -59,10 +60,10 @@ class PdfSearch:
         request: Request,
         every: bool,
         allowed: Container[Note] | None,
+        set_aside: Container[str],
     ) -> PdfResults:
         """Las páginas que responden, de los PDF que enlaza alguna nota de `allowed`."""
         files = self._served.files(catalog, ".pdf")
-        set_aside = catalog.set_aside(request.folder)
         sources = _best_sources(catalog, files, allowed, set_aside)
         if not _can_read():
             missing = f"No se busca en los PDF: falta el extra pdf. {how_to_install('pdf')}"
@@ -85,8 +86,10 @@ class PdfSearch:
         """Las páginas de esos PDF que no tienen ninguna palabra de `without`. None son todas."""
         if len(documents) == len(self._library.documents) and not without.strip():
             return None
-        unwanted = having_any(without, self._library.index) if without.strip() else set()
-        return {sheet for each in documents for sheet in each.sheets if sheet.name not in unwanted}
+        sheets: list[Note] = [sheet for each in documents for sheet in each.sheets]
+        if without.strip():
+            sheets = descartes.without(sheets, without, self._library.index)
+        return set(sheets)
 
 
 def _best_sources(

@@ -1,12 +1,15 @@
 """Encuentra la parte de una nota que señala un ancla: «Sección», «Sección#Apartado» o «^bloque»."""
 
 import re
+from bisect import bisect_right
 from urllib.parse import unquote
 
 from lecciones.boveda.texto.bloques import BULLET, blank_out, blocks
 from lecciones.boveda.texto.cabecera import body_start
 from lecciones.boveda.texto.sintaxis import UUID, section_spans
+from notas_core import NotesError
 
+MAX_NAME = 4096  # De una nota, de una sección o de una condición.
 _ITEM = re.compile(rf"^([ \t]*){BULLET}", re.MULTILINE)
 _HEADING_LINE = re.compile(r"^#{1,6} .*\n", re.MULTILINE)
 
@@ -20,15 +23,21 @@ def split_link(typed: str) -> tuple[str, str]:
 
 
 def is_wikilink(typed: str) -> bool:
+    """Si está escrito como «[[nota]]» o «![[nota]]»."""
     return typed.startswith(("[[", "![[")) and typed.endswith("]]")
 
 
 def find(text: str, anchor: str) -> list[range]:
     """Los tramos del texto que llevan ese ancla."""
-    if spans := section_spans(text, anchor):  # Primero tal cual: un título puede ser «C#».
+    if len(anchor) > MAX_NAME:
+        raise NotesError(f"El nombre de la sección pasa de {MAX_NAME} caracteres.")
+    # Primero tal cual, porque un título puede ser «C#».
+    if spans := section_spans(text, anchor):
         return spans
     if is_wikilink(anchor):
-        return find(text, split_link(anchor)[1])
+        anchor = split_link(anchor)[1]
+        if spans := section_spans(text, anchor):
+            return spans
     first, *inner = unquote(anchor).strip("# ").split("#", maxsplit=6)
     if first.startswith("^"):
         return _block(text, first)
@@ -36,9 +45,14 @@ def find(text: str, anchor: str) -> list[range]:
         return _block(text, f"id:: {first.strip('()')}")
     spans = section_spans(text, first)
     for title in inner:
-        candidates = section_spans(text, title)
-        spans = [span for span in candidates if any(span.start in outer for outer in spans)]
+        spans = [span for span in section_spans(text, title) if _is_inside(span, spans)]
     return spans
+
+
+def _is_inside(span: range, outer: list[range]) -> bool:
+    """Los tramos de `outer` van en orden, así que basta mirar el último que empieza antes."""
+    count = bisect_right(outer, span.start, key=lambda each: each.start)
+    return count > 0 and span.start in outer[count - 1]
 
 
 def _block(text: str, identifier: str) -> list[range]:

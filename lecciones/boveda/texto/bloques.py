@@ -56,6 +56,7 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> list[Block]:
+    """Los bloques de una nota que no son Markdown, en orden."""
     found = []
     position = body_start(text)
     padded = "\n" + text  # Así también la primera línea empieza tras un salto.
@@ -71,7 +72,8 @@ def blocks(text: str) -> list[Block]:
 
 def blank_out(text: str, found: Iterable[Block], kinds: Container[Kind] = tuple(Kind)) -> str:
     """Tapa esos bloques. El resto del texto sigue en su posición."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, end, kind in found:
         if kind in kinds:
             pieces += [text[position:start], BLANK * (end - start)]
@@ -80,11 +82,13 @@ def blank_out(text: str, found: Iterable[Block], kinds: Container[Kind] = tuple(
 
 
 def blank(match: re.Match[str]) -> str:
+    """Lo que tapa una coincidencia sin mover el resto. Se le pasa a re.sub."""
     return BLANK * len(match[0])
 
 
 def _block(text: str, opening: re.Match[str]) -> Block | None:
-    start, after = opening.start() + 1, opening.end()
+    start = opening.start() + 1
+    after = opening.end()
     if opening["fence"]:
         return Block(start, _fence_end(text, opening), Kind.FENCE)
     if opening["logseq"]:
@@ -140,7 +144,8 @@ def _fence_ending(fence: str, margin: str, in_list: bool) -> re.Pattern[str]:
 
 def _pair(text: str, opening: re.Match[str]) -> Block | None:
     """Un comentario que abre su línea dura hasta que se cierra. Lo demás no sale de su párrafo."""
-    start, mark = opening.start(), opening[0]
+    start = opening.start()
+    mark = opening[0]
     closing, kind = _PAIRS[mark]
     before = text[max(start - NEARBY, 0) : start].rpartition("\n")[2]
     if "`" in before and "`" in INLINE_CODE.sub("", before):  # Está en un código aún sin cerrar.

@@ -5,40 +5,31 @@ import re
 import tomllib
 from collections.abc import Container, Iterator
 from contextlib import suppress
-from textwrap import dedent
 
 from lecciones.boveda.texto.palabras import fold
-from lecciones.boveda.texto.valores import Entry, Quoted
+from lecciones.boveda.texto.valores import Entry, Quoted, Typed
+from lecciones.boveda.texto.yaml_diario import MAX_DEPTH, WIKILINK, mapping
 
 MAX_KEY = 200
-MAX_DEPTH = 5  # «a.b.c» tiene tres niveles.
 OPENING = re.compile(r"\n*(---|\+\+\+)[ \t]*\n")
 CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _TOML_CLOSING = re.compile(r"\n\+\+\+[ \t]*(?:\n|\Z)")
-# Una clave sin sangría, el resto de su línea y las líneas que cuelgan de ella.
-_ENTRY = re.compile(r"^([^\s#:-][^:\n]*):(.*)((?:\n(?:[ \t#-].*)?$)*)", re.MULTILINE)
-_MAP = re.compile(r"""\s*+(["']?)\w[^:\n"']*\1:(?!\S)""")
-_MAP_ITEM = re.compile(r"""(?!\s)(?:"[^"]*"|\[[^\[\]]*\]|[^,])+""")
-_QUOTED = r""""(?:[^"\\]|\\.){0,2000}"|'(?:[^']|''){0,2000}'"""
-_ESCAPE = re.compile(r"""\\(?:(["\\])|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}))""")
-_SCALAR = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
-_LINK = r"\[\[[^\[\]]+\]\]"
-_LIST = re.compile(r"\[(?!\[[^\[])(.*)\](?: +#.*)?")
-_LIST_ITEM = re.compile(rf"{_QUOTED}|(?:{_LINK}|{{[^{{}}]*}})(?= *(?:,|$))|[^,\s][^,]*")
 # La memoria que gasta tomllib crece con el cuadrado de las partes que tiene una clave.
 _ENDLESS_KEY = re.compile(r"""(\.[ \t]*+([\w-]++|"([^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 # «estado:: abierto» es como escriben una propiedad Logseq y Dataview.
 FIELD = r"[*_]{0,2}(?P<key>[^\W_][\w ./-]{0,60}?)[*_]{0,2}::(?!:)"
 LEADING_FIELD = re.compile(rf"\n*+[ \t]*+(?:- )?{FIELD}(?P<value>.*)")
-_FIELD_ITEM = re.compile(rf"#?{_LINK}|#[^\s,#]+|[^,\s][^,]*")
-_ONLY_LINKS = re.compile(rf"(?:{_LINK}(?:[,;& ]|[ye] |and )*+)++")
+_LINK = rf"{WIKILINK}|\[[^\[\]]*\]\([^()]*\)"
+_WHOLE_LINK = re.compile(rf"#?(?:{_LINK})")
+_ITEM = re.compile(rf"(?:{_LINK}|[^,\s])(?:{_LINK}|[^,])*+")  # La coma de un enlace no separa.
+_NAME_ITEM = re.compile(rf"#?{WIKILINK}|#[^\s,#]+|[^,\s][^,]*")
+_ONLY_LINKS = re.compile(rf"(?:{WIKILINK}(?:[,;& ]|[ye] |and )*+)++")
+# Para Dataview, unos textos entre comillas o unos números, separados por comas, son una lista.
+_LITERAL = r'"[^"]+"|-?[0-9]++(?:\.[0-9]++)?'
+_LITERALS = re.compile(rf'(?:{_LITERAL})(?:(?:, ++|,(?="))(?:{_LITERAL}))*+,?')
 _ALIAS_KEYS = ("alias", "aliases")
 # También bajo otra clave, como «taxonomies.tags» en los generadores de sitios web.
 TAG_KEY = re.compile(r"(?:^|\.)(?:tags?|etiquetas)$", re.IGNORECASE)
-
-
-class _Bare(str):
-    """Un texto de YAML sin comillas. Los demás, y los de JSON y TOML, las llevan."""
 
 
 def body_start(text: str) -> int:
@@ -59,102 +50,108 @@ def properties(text: str, only: Container[str] | None = None) -> dict[str, list[
 
 
 def entries(text: str, only: Container[str] | None = None) -> Iterator[Entry]:
-    end = body_start(text)
-    for key, value in _front_matter(text[:end], only).items():
-        if only is None or fold(key) in only:
-            yield from _flatten(key[:MAX_KEY], value)
-    while field := LEADING_FIELD.match(text, end):
-        key, end = field["key"].strip(), field.end()
+    """Las claves del front matter, y los «clave:: valor» que lo siguen o que hacen sus veces."""
+    yield from front_matter(text, only)
+    for field in leading_fields(text):
+        key = field["key"].strip()
         if only is None or fold(key) in only:
             yield key, field_values(key, field["value"])
 
 
+def leading_fields(text: str) -> Iterator[re.Match[str]]:
+    """Las líneas «clave:: valor» con que empieza el cuerpo: las propiedades de Logseq."""
+    end = body_start(text)
+    while field := LEADING_FIELD.match(text, end):
+        yield field
+        end = field.end()
+
+
+def front_matter(text: str, only: Container[str] | None = None) -> Iterator[Entry]:
+    """Las claves del bloque de YAML, JSON o TOML con que empieza la nota."""
+    for key, value in _table(text[: body_start(text)], only).items():
+        if only is None or fold(key) in only:
+            yield from _flatten(key[:MAX_KEY], value)
+
+
 def field_values(key: str, value: str) -> list[str]:
-    """Las comas solo separan en las claves que son listas, y entre enlaces."""
+    """Los valores de un «clave:: valor». En un texto corriente, las comas no separan nada."""
     value = value.strip()
+    if _LITERALS.fullmatch(value) and (value.count('"') != 2 or not _holds_names(key)):
+        items = re.findall(_LITERAL, value)
+        return [Quoted(item[1:-1]) if item.startswith('"') else item for item in items]
+    if _holds_names(key):
+        return _names(value)
+    return _around_links(value) if value else []
+
+
+def _holds_names(key: str) -> bool:
+    return bool(TAG_KEY.search(key)) or key.lower() in _ALIAS_KEYS
+
+
+def _names(value: str) -> list[str]:
+    """Las etiquetas y los alias son siempre una lista."""
     if _ONLY_LINKS.fullmatch(value):
-        return re.findall(_LINK, value)
-    if TAG_KEY.search(key) or key.lower() in _ALIAS_KEYS or re.search(r"\]\](, |,? *\[\[)", value):
-        return [item.strip() for item in _FIELD_ITEM.findall(value)]
-    return [Quoted(value[1:-1]) if re.fullmatch('"[^"]+"', value) else value] if value else []
+        return re.findall(WIKILINK, value)
+    return [item.strip() for item in _NAME_ITEM.findall(value)]
+
+
+def _around_links(value: str) -> list[str]:
+    """«[[Ana]], Luis» son dos valores, porque uno es un enlace. «Con [[Ana]], y solo» es uno."""
+    if "[" not in value:
+        return [value]
+    if _ONLY_LINKS.fullmatch(value):
+        return re.findall(WIKILINK, value)
+    items = [item.strip() for item in _ITEM.findall(value)]
+    return items if any(map(_WHOLE_LINK.fullmatch, items)) else [value]
 
 
 def _flatten(key: str, value: object, depth: int = 1) -> Iterator[Entry]:
     """Las claves de un mapa llevan delante la de encima: «carrera.km»."""
-    items = value if isinstance(value, list) else [value]
-    if isinstance(value, str):  # Hay listas que se escriben sin corchetes.
-        are_aliases = key.lower() in _ALIAS_KEYS and isinstance(value, _Bare)
-        if TAG_KEY.search(key) and "," not in value and "[[" not in value:
-            items = value.split()
-        elif TAG_KEY.search(key) or are_aliases or _ONLY_LINKS.fullmatch(value):
-            items = field_values(key, value)
     texts = []
-    for item in items:
+    for item in _as_list(key, value):
         if isinstance(item, dict) and depth < MAX_DEPTH:
             for inner, own in item.items():
                 yield from _flatten(f"{key}.{inner}"[:MAX_KEY], own, depth + 1)
         elif isinstance(item, str):
-            texts.append(str(item) if isinstance(item, _Bare) else Quoted(item))
+            texts.append(item)
         elif not isinstance(item, dict | list | None):
-            texts.append(str(item).lower())
+            texts.append(Typed(str(item).lower()))
     yield key, [text for text in texts if text]
 
 
-def _front_matter(header: str, only: Container[str] | None) -> dict[str, object]:
+def _as_list(key: str, value: object) -> list[object]:
+    """Hay listas que se escriben sin corchetes, y listas que llevan otras dentro."""
+    if isinstance(value, list):
+        return [item for each in value for item in (each if isinstance(each, list) else [each])]
+    if not isinstance(value, str):
+        return [value]
+    if TAG_KEY.search(key):
+        return [*_names(value)] if "," in value or "[[" in value else [*value.split()]
+    if key.lower() in _ALIAS_KEYS and not isinstance(value, Quoted):
+        return [*_names(value)]
+    return [*_around_links(value)]
+
+
+def _table(header: str, only: Container[str] | None) -> dict[str, object]:
     inside = header.strip().partition("\n")[2].rpartition("\n")[0]
     with suppress(ValueError, RecursionError):
         if header.lstrip().startswith("+") and not _ENDLESS_KEY.search(inside):
-            return tomllib.loads(inside)
+            return _with_quotes(tomllib.loads(inside))
         if inside.lstrip().startswith("{"):
-            table: dict[str, object] = json.loads(inside)
+            table = json.loads(inside)
             json.dumps(table, ensure_ascii=False).encode()  # Un «\ud800» tumbaría la respuesta.
-            return table
-    return _yaml(inside, only)
+            return _with_quotes(table)
+    return mapping(inside, only)
 
 
-def _yaml(block: str, only: Container[str] | None = None, depth: int = 1) -> dict[str, object]:
-    """Con `only` se ahorra leer las demás claves."""
-    found = {}
-    for typed, rest, below in _ENTRY.findall(block) if depth <= MAX_DEPTH else ():
-        key = _unescaped(typed.strip(" \t\"'"))
-        if only is None or fold(key) in only:
-            found[key] = _value(rest.strip(), below, depth + 1)
-    return found
+def _with_quotes(table: dict[str, object]) -> dict[str, object]:
+    """En JSON y en TOML, todo texto va entre comillas."""
 
+    def marked(value: object) -> object:
+        if isinstance(value, dict):
+            return _with_quotes(value)
+        if isinstance(value, list):
+            return [marked(item) for item in value]
+        return Quoted(value) if isinstance(value, str) else value
 
-def _value(rest: str, below: str, depth: int) -> object:
-    indented = [line for line in below.split("\n") if not re.match(r"\s*(?:#|---|$)", line)]
-    lines = [line.strip() for line in indented]
-    if not rest or rest.startswith("# "):
-        rest, block = "", dedent("\n".join(indented))
-        if lines and lines[0].startswith("-"):
-            maps = [dedent(f" {item}") for item in f"\n{block}".split("\n-") if _MAP.match(item)]
-            scalars = [_inline(line[1:].strip(), depth) for line in lines if line.startswith("-")]
-            return [*scalars, *(_yaml(item, None, depth) for item in maps)]
-        if _MAP.match(block):
-            return _yaml(block, None, depth)
-    if rest.rstrip("+-") in ("|", ">"):
-        return " ".join(lines)
-    value = " ".join([rest, *lines]).strip()
-    if items := _LIST.fullmatch(value):
-        return [_inline(item.strip(), depth) for item in _LIST_ITEM.findall(items[1])]
-    return _inline(value, depth)
-
-
-def _inline(value: str, depth: int) -> object:
-    if value.startswith("{") and value.endswith("}") and _MAP.match(value, 1):
-        return _yaml("\n".join(_MAP_ITEM.findall(value[1:-1])), None, depth)
-    if quoted := _SCALAR.fullmatch(value):
-        inner = quoted[1][1:-1]
-        return inner.replace("''", "'") if value[0] == "'" else _unescaped(inner)
-    # « #» abre un comentario, salvo en «tags: #uno #dos», que se escribe a menudo.
-    value = value if value.startswith("#") else value.partition(" #")[0].rstrip()
-    return "" if value.lower() in ("null", "~") else _Bare(value)
-
-
-def _unescaped(text: str) -> str:
-    """Hay programas que guardan «ó» como \\xf3 o \\u00f3, y un emoji como dos mitades de UTF-16."""
-    if "\\" not in text:
-        return text
-    text = _ESCAPE.sub(lambda code: code[1] or chr(int(code[2][1:], 16)), text)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return {key: marked(value) for key, value in table.items()}

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from lecciones.boveda.texto import tareas, valores
+from lecciones.boveda.texto import fechas, tareas
 from lecciones.boveda.texto.bloques import blocks
 from lecciones.boveda.texto.cabecera import LEADING_FIELD, body_start, properties
 from lecciones.boveda.texto.esquema import Outline
@@ -21,18 +21,22 @@ SUFFIXES = (".md", ".markdown")
 # Lo bien que una consulta nombra a una nota, de menos a más. «Parecido» es sin tildes ni signos.
 SIMILAR_TITLE, SIMILAR_FILE, SAME_TITLE, SAME_FILE = 1, 2, 3, 4
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]{200,}")
+_DRAWING = re.compile(r"(# Drawing\n```(?:compressed-)?json\n)((?:(?!```$).*\n)*+)", re.MULTILINE)
 _BLOCK_ID = re.compile(rf"id:: ({UUID})".encode())
 _LEADING_FIELDS = re.compile(rf"\A(?:{LEADING_FIELD.pattern})++")  # El front matter de Logseq.
 _WORD = re.compile(r"[^\W_]\S*")
 
 
 class Link(NamedTuple):
+    """Un enlace, tal como está escrito."""
+
     target: str
     key: str  # El destino sin extensión, mayúsculas ni tildes.
     wiki: bool
 
 
 def without_suffix(name: str) -> str:
+    """El nombre de una nota sin su «.md»."""
     return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
 
 
@@ -43,12 +47,15 @@ def path_key(name: str) -> str:
 
 @lru_cache(maxsize=4096)  # Muchas notas enlazan a las mismas: así comparten memoria.
 def link_to(target: str, wiki: bool) -> Link:
+    """El enlace a ese destino. `wiki` dice si va entre dobles corchetes."""
     return Link(target, path_key(target), wiki)
 
 
 def without_embedded(text: str) -> str:
-    """Una imagen pegada dentro de la nota son miles de letras que no dicen nada."""
-    return _EMBEDDED.sub(lambda data: f";base64,…{len(data[0]) * 3 // 4000}kB…", text)
+    """Una imagen pegada, o un dibujo de Excalidraw, son miles de letras que no dicen nada."""
+    text = _EMBEDDED.sub(lambda data: f";base64,…{len(data[0]) * 3 // 4000}kB…", text)
+    # Los saltos se quedan, para que las líneas de debajo conserven su número.
+    return _DRAWING.sub(lambda data: f"{data[1]}…" + "\n" * data[2].count("\n"), text)
 
 
 class Note(Row):
@@ -59,7 +66,8 @@ class Note(Row):
         self.data = data
         self.modified = modified
         self.stem = composed(without_suffix(name).rpartition("/")[2])
-        original, text = text, composed(without_embedded(text))
+        original = text
+        text = composed(without_embedded(original))
         self._is_clean = text == original
         found = properties(text, only=("title", "titulo", "aliases", "alias"))
         found_blocks = blocks(text)
@@ -76,12 +84,13 @@ class Note(Row):
         self.title = label([*titles, *lone, self.stem][0])
         aliases = found.get("aliases", []) + found.get("alias", [])
         aliases = [alias.removeprefix("[[").removesuffix("]]") for alias in aliases]
-        if name.startswith("journals/") and self.day:
-            aliases.append(LOGSEQ_TITLE.write(date.fromisoformat(self.day)))
+        if name.startswith("journals/") and (day := fechas.day_in(self.stem)):
+            aliases.append(LOGSEQ_TITLE.write(date.fromisoformat(day)))
         self.names = list(dict.fromkeys([self.stem, *titles, *lone, *aliases]))
 
     @property
     def text(self) -> str:
+        """El texto tal como está guardado, pero con saltos de línea de Unix."""
         return to_text(self.data, MAX_NOTE_BYTES)
 
     @property
@@ -106,12 +115,9 @@ class Note(Row):
         ranks[f"={self.stem.lower()}"] = SAME_FILE
         return ranks
 
-    @property
-    def properties(self) -> dict[str, list[str]]:
-        return {key: [value.written for value in own] for key, (_, own) in self.fields.items()}
-
     @cached_property
     def word_count(self) -> int:
+        """Cuántas palabras tiene, sin las propiedades con que empieza."""
         text = self.composed_text
         return len(_WORD.findall(for_index(_LEADING_FIELDS.sub("", text[body_start(text) :]))))
 
@@ -122,18 +128,22 @@ class Note(Row):
 
     @cached_property
     def links(self) -> list[Link]:
-        targets = link_targets(self.composed_text)
-        return [link_to(target, wiki) for target, wiki in targets if target]
+        """Sus enlaces a otras notas y a adjuntos."""
+        return _links(self.composed_text, is_logseq=False)
+
+    @cached_property
+    def logseq_links(self) -> list[Link]:
+        """Los mismos, tal como los entiende Logseq."""
+        return _links(self.composed_text, is_logseq=True)
 
     @cached_property
     def tasks(self) -> list[tareas.Task]:
+        """Sus casillas y sus tareas de Logseq, en orden."""
         return tareas.tasks(self.name, self.composed_text)
 
-    @cached_property
-    def day(self) -> str | None:
-        """La fecha que lleva en el nombre, como las notas diarias. También vale «2026/12/25»."""
-        last_parts = "-".join(without_suffix(self.name).split("/")[-3:])
-        return valores.day_in(last_parts if re.fullmatch(r"\d\d?", self.stem) else self.stem)
+
+def _links(text: str, is_logseq: bool) -> list[Link]:
+    return [link_to(target, wiki) for target, wiki in link_targets(text, is_logseq) if target]
 
 
 Change = tuple[Note | None, Note | None]  # La nota de antes y la de ahora.

@@ -1,4 +1,4 @@
-"""Lee el Markdown de una nota: encabezados, secciones, etiquetas, campos y enlaces.
+"""Lee el Markdown de una nota: encabezados, secciones, etiquetas y enlaces.
 
 Ninguna expresión regular vuelve sobre lo que ya recorrió: una nota enorme de «[[» tarda en
 proporción a su tamaño.
@@ -19,7 +19,7 @@ from lecciones.boveda.texto.bloques import (
     blank_out,
     blocks,
 )
-from lecciones.boveda.texto.cabecera import FIELD, body_start, field_values
+from lecciones.boveda.texto.cabecera import body_start
 from lecciones.boveda.texto.palabras import composed, fold, name_key
 
 MAX_LABEL = 200
@@ -46,11 +46,6 @@ _MARKDOWN_LINK = re.compile(
 _IMAGE_TAG = re.compile(r"""<img\s[^<>]{0,500}?src=["']([^"'<>\n]+)""")
 _DESTINATION = re.compile(r"""<([^<>]+)>.*|(\S+)(?:\s+["'(].*)?|(.+?\.\w+(?:#.*?)?)(?: +["'].*)?""")
 _URL = re.compile(r"[a-zA-Z][\w+.-]*:|//|\[\[|\(")
-_LINE_FIELD = re.compile(rf"^[ \t>]*+(?:{BULLET})?{FIELD}(?P<value>.*)", re.MULTILINE)
-_INNER_FIELD = re.compile(
-    rf"[\[(]{FIELD}(?P<value>(?:\[\[[^\[\]\n]*\]\]|[^\[\]()\n]){{0,500}}+)[\])]"
-)
-_LOGSEQ_FIELDS = ("id", "collapsed", "created-at", "updated-at")  # Los pone él en cada bloque.
 
 
 class Heading(NamedTuple):
@@ -78,7 +73,7 @@ def wikilink_target(inside: str) -> str:
 
 
 def headings(text: str, known: Sequence[Block] | None = None) -> list[Heading]:
-    """`known` ahorra buscar otra vez los bloques de la nota."""
+    """Los encabezados, en orden. `known` ahorra buscar otra vez los bloques de la nota."""
     first = body_start(text)
     text = blank_out(text, blocks(text) if known is None else known)
     found = []
@@ -103,12 +98,21 @@ def section_spans(text: str, title: str) -> list[range]:
     """Cada sección con ese título, hasta el siguiente encabezado de su nivel o de uno superior."""
     found = headings(text)
     # Un enlace a una sección pierde sus signos: «¿Qué es?» puede llegar como «qué-es».
-    return _spans(found, len(text), title, fold) or _spans(found, len(text), title, name_key)
+    for key in (fold, name_key, _visible_key):
+        if spans := _spans(found, len(text), title, key):
+            return spans
+    return []
+
+
+def _visible_key(title: str) -> str:
+    """Un título tal como se ve: sin etiquetas de HTML ni las direcciones de sus enlaces."""
+    return name_key(re.sub(r"</?[a-zA-Z][^<>]*>|(?<=\])\([^()]*\)", "", title))
 
 
 def _spans(found: list[Heading], size: int, title: str, key: Callable[[str], str]) -> list[range]:
     wanted = {key(title.strip()), key(title.lstrip("# ").strip())}
-    spans, current = [], None
+    spans = []
+    current = None
     for heading in [*found, Heading(size, 0, "")]:
         if current and heading.level <= current.level:
             spans.append(range(current.start, heading.start))
@@ -118,7 +122,7 @@ def _spans(found: list[Heading], size: int, title: str, key: Callable[[str], str
     return spans
 
 
-def _markdown(text: str) -> str:
+def only_markdown(text: str) -> str:
     """Tapa aquello en que «#include» no es una etiqueta ni «[[0]]» un enlace."""
     # Obsidian sí cuenta las etiquetas y los enlaces de sus propios comentarios.
     kinds = set(Kind) - {Kind.COMMENT}
@@ -126,33 +130,29 @@ def _markdown(text: str) -> str:
 
 
 def tags_in(markdown: str) -> list[str]:
+    """Las #etiquetas de un texto cuyo código ya está tapado."""
     markdown = _HTML.sub(blank, markdown)  # Ni «color: #fff»...
-    links = _WIKILINK.sub(lambda link: link[0].replace("#", ""), markdown)  # ...ni «[[Tarea #b]]».
+    links = _WIKILINK.sub(_without_anchor, markdown)  # ...ni «[[Tarea #b]]».
     tags = [several or one.rstrip("_") for several, one in _TAG.findall(links)]
     return [tag for tag in tags if not tag.isdigit()]  # «#12» es un número.
 
 
+def _without_anchor(link: re.Match[str]) -> str:
+    is_tag = link.string.endswith("#", 0, link.start())  # «#[[C#]]», de Logseq.
+    return link[0] if is_tag else link[0].replace("#", "")
+
+
 def inline_tags(text: str) -> list[str]:
-    return tags_in(_markdown(text)[body_start(text) :]) if _TAG.search(text) else []
+    """Las #etiquetas del cuerpo de una nota."""
+    return tags_in(only_markdown(text)[body_start(text) :]) if _TAG.search(text) else []
 
 
-def inline_fields(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Cada «clave:: valor» del cuerpo, en su propia línea o entre corchetes o paréntesis."""
-    if "::" not in text:
-        return
-    markdown = _markdown(text)
-    for pattern in (_LINE_FIELD, _INNER_FIELD):
-        for field in pattern.finditer(markdown, body_start(text)):
-            key = field["key"].strip()
-            if key.lower() not in _LOGSEQ_FIELDS:
-                yield key, field_values(key, text[field.start("value") : field.end("value")])
-
-
-def mentions_in(text: str) -> Iterator[Mention]:
-    """Cada enlace que no sale a la web."""
-    markdown = _markdown(text)
+def mentions_in(text: str, is_logseq: bool = False) -> Iterator[Mention]:
+    """Cada enlace que no sale a la web. En Logseq, «[[C#]]» no señala una sección de «C»."""
+    markdown = only_markdown(text)
     for link in _WIKILINK.finditer(markdown):
-        yield Mention(link.start(), wikilink_target(link[1]), True)
+        target = link[1].partition("|")[0].strip() if is_logseq else wikilink_target(link[1])
+        yield Mention(link.start(), target, True)
     for link in BLOCK_REFERENCE.finditer(markdown):
         yield Mention(link.start(), link[0], True)
     addresses = [
@@ -169,6 +169,6 @@ def mentions_in(text: str) -> Iterator[Mention]:
             yield Mention(start, composed(unquote(address.partition("#")[0])), False)
 
 
-def link_targets(text: str) -> set[tuple[str, bool]]:
+def link_targets(text: str, is_logseq: bool = False) -> set[tuple[str, bool]]:
     """El destino de cada enlace, y si es un wikilink."""
-    return {(mention.target, mention.wiki) for mention in mentions_in(text)}
+    return {(mention.target, mention.wiki) for mention in mentions_in(text, is_logseq)}

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from lecciones.boveda.texto import cabecera, campos
 from lecciones.boveda.texto.bloques import BLANK, BULLET, INLINE_CODE
-from lecciones.boveda.texto.fila import Row
+from lecciones.boveda.texto.fila import Row, without_spans
 from lecciones.boveda.texto.frases import Prose, readable
-from lecciones.boveda.texto.sintaxis import inline_fields
-from lecciones.boveda.texto.valores import Entry, Value, day_in, read
+from lecciones.boveda.texto.palabras import fold
+from lecciones.boveda.texto.valores import Entry, Value, read
 
 MAX_TEXT = 500
 MAX_DEPTH = 50  # Tareas dentro de tareas.
@@ -21,67 +22,103 @@ _TASK = re.compile(
 )
 _MARGIN = re.compile(rf"\n([ \t>]*+)(?=[^\n{BLANK}])")
 # Cómo anuncian una fecha Tasks, Logseq, Kanban, Reminder y todo.txt, con su clave de Dataview.
-_DATE = r"\ufe0f?[ <\[{]*(\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d{8}|(?<=\[\[)[\w ,]+\d{4}(?=\]\]))"
-_DATES = {
-    key: re.compile(f"(?:{sign}){_DATE}", re.IGNORECASE)
-    for key, sign in {
-        "due": r"[📅📆🗓⏰]|\b(?:due|vence|deadline)::?|(?<!\w)@(?! )|#due/",
-        "scheduled": r"[⏳⌛]|\bscheduled::?",
-        "start": "🛫",
-        "created": "➕",
-        "completion": r"✅|\b(?:completion|done|closed)::?",
-        "cancelled": "❌",
-    }.items()
-}
+# Si una tarea tiene dos signos de la misma clave, vale el que va antes en esta lista.
+_DATE = r"\ufe0f?[ \xa0<\[{]*(\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d{8}|(?<=\[\[)[\w ,]+\d{4}(?=\]\]))"
+_SIGNS = [
+    ("due", r"[📅📆🗓]|\b(?:due|vence|deadline)::?|#due/"),
+    ("due", r"(?<![\w(])@(?! )"),
+    ("scheduled", r"[⏳⌛]|\bscheduled::?"),
+    ("reminder", r"⏰|\(@"),
+    ("start", "🛫"),
+    ("created", "➕"),
+    ("completion", r"✅|\b(?:completion|done|closed)::?"),
+    ("cancelled", "❌"),
+]
+_DATES = [(key, re.compile(f"(?:{sign}){_DATE}", re.IGNORECASE)) for key, sign in _SIGNS]
 _PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
 _PRIORITIES |= {"[#A]": "high", "[#B]": "medium", "[#C]": "low"}
 _AT_FIELD = re.compile(r"(?<!\S)@(\w{1,60})\(([^()\n]+)\)")  # «@due(2026-12-25)», de TaskPaper.
 # Estas dos claves valen lo que la primera de su lista que tenga la tarea.
 SYNONYMS = {
-    "vence": ("vence", "due", "deadline", "scheduled"),
+    "vence": ("vence", "due", "deadline", "scheduled", "reminder"),
     "terminada": ("terminada", "completion", "completed", "done"),
 }
 KEYS = ("texto", "marca", "seccion", "padre", *SYNONYMS)
+# Una fecha o una prioridad es del elemento de lista en que está escrita, y de ningún otro.
+_NOT_SHARED = {"priority", *(key for key, _ in _SIGNS), *SYNONYMS["vence"], *SYNONYMS["terminada"]}
+_CHILD = re.compile(rf"\n[ \t>]*+{BULLET}")
 
 
 class Task(Row):
+    """Una tarea. Hereda las claves de su nota, y las etiquetas de las tareas de las que cuelga."""
+
     def __init__(
-        self, found: re.Match[str], line: int, section: str | None, parent: "Task | None", note: Row
+        self, found: re.Match[str], line: int, section: str | None, above: "Task | None", note: Row
     ) -> None:
         super().__init__(note.name, found[0].lstrip())
-        self.line, self.section, self._parent, self._note = line, section, parent, note
-        self.text = readable(found["text"], MAX_TEXT)
+        self.line = line
+        self.section = section
+        self.parent = above or note
+        self.parent_text: str | None = above.text if above else None
+        self.first_line = found["text"]
+        self.text: str = readable(self.first_line, MAX_TEXT)
         self.mark = found[2] or found[3]  # El carácter de la casilla, o la palabra de Logseq.
-        self.done = self.mark in DONE
-        self.parent_text = parent.text if parent else None
-        self._own = {"texto": found["text"], "marca": self.mark, "seccion": section}
-        self._own["padre"] = self.parent_text
+        self._note = note
 
     def entries(self) -> Iterator[Entry]:
-        text = INLINE_CODE.sub("", self.composed_text)
-        yield from inline_fields(self.composed_text)
-        yield from ((key, [value]) for key, value in _AT_FIELD.findall(text))
-        for key, pattern in _DATES.items():
-            if found := pattern.search(text):
-                yield key, [found[1]]
-        yield from (("priority", [level]) for sign, level in _PRIORITIES.items() if sign in text)
+        """Sus campos, los de las viñetas que cuelgan de ella y las claves de sus signos."""
+        own_text = _CHILD.split(self.composed_text, maxsplit=1)[0]
+        written = set()
+        for passage in campos.passages(self.composed_text):
+            for line in passage.lines:
+                is_own = line.span.start < len(own_text)
+                for key, values in line.entries:
+                    if is_own or fold(key) not in _NOT_SHARED:
+                        written.add(fold(key))
+                        yield key, values
+        for key, value in _signed(INLINE_CODE.sub("", own_text)):
+            if fold(key) not in written:
+                yield key, [value]
+            if key in _NOT_SHARED:
+                written.add(key)
 
     def values(self, key: str) -> list[Value]:
         """Los suyos o, si no tiene esa clave, los de su nota."""
-        if key in self._own:
-            return [read(text)] if (text := self._own[key]) else []
+        parts = {
+            "texto": self.first_line,
+            "marca": self.mark,
+            "seccion": self.section,
+            "padre": self.parent_text,
+        }
+        if key in parts:
+            text = parts[key]
+            return [read(text)] if text else []
         for name in SYNONYMS.get(key, [key]):
-            if values := super().values(name):
+            if values := self.own_values(name):
                 return values
         return self._note.values(key)
 
-    @property
-    def due(self) -> str | None:
-        return day_in(values[0].written) if (values := self.values("vence")) else None
 
-    def has_tag(self, tag: str) -> bool:
-        """Cuentan sus etiquetas, las de las tareas de las que cuelga y las de su nota."""
-        return super().has_tag(tag) or (self._parent or self._note).has_tag(tag)
+def _signed(text: str) -> Iterator[tuple[str, str]]:
+    """Las claves que no se escriben con «::»."""
+    yield from _AT_FIELD.findall(text)
+    for key, pattern in _DATES:
+        if found := pattern.search(text):
+            yield key, found[1]
+    for sign, level in _PRIORITIES.items():
+        if sign in text:
+            yield "priority", level
+
+
+class _Surroundings(Row):
+    """Lo que queda de una nota al quitarle las tareas, que es lo que estas heredan."""
+
+    def entries(self) -> Iterator[Entry]:
+        yield from cabecera.front_matter(self.composed_text)
+        for passage in campos.passages(self.composed_text):
+            for key, values in (entry for line in passage.lines for entry in line.entries):
+                if not (passage.is_item and fold(key) in _NOT_SHARED):
+                    yield key, values
 
 
 def mark_span(line: str) -> range | None:
@@ -93,23 +130,24 @@ def mark_span(line: str) -> range | None:
 
 
 def tasks(name: str, text: str) -> list[Task]:
+    """Las tareas de una nota, en orden."""
     if not _TASK.search("\n" + text):
         return []
     prose = Prose(text)
-    padded = "\n" + prose.text
+    padded = "\n" + prose.text  # Cada posición va una por delante de la que tiene en `text`.
     matches = list(_TASK.finditer(padded))
-    # Lo escrito en una tarea es solo suyo: de la nota heredan lo que queda al quitarlas todas.
-    starts = [*(max(match.start() - 1, 0) for match in matches), len(text)]
-    ends = [0, *(match.end() - 1 for match in matches)]
-    note = Row(name, "".join(text[end:start] for end, start in zip(ends, starts, strict=True)))
+    spans = [range(max(match.start() - 1, 0), match.end() - 1) for match in matches]
+    note = _Surroundings(name, without_spans(text, spans))
 
     found = []
     above: list[tuple[int, Task]] = []  # Las tareas de las que puede colgar otra, y su sangría.
-    line, counted = 1, 0
-    for match, end in zip(matches, ends, strict=False):
-        line, counted = line + text.count("\n", counted, match.start()), match.start()
-        margins = _MARGIN.findall(padded, min(end + 1, match.start()), match.start("text"))
+    line = 1
+    previous = range(0)
+    for match in matches:
+        line += text.count("\n", previous.start, match.start())
+        margins = _MARGIN.findall(padded, previous.stop, match.start("text"))
         indents = [len(margin.expandtabs(4)) for margin in margins]
+        previous = range(match.start(), match.end())
         while above and (above[-1][0] >= min(indents) or len(above) > MAX_DEPTH):
             above.pop()
         if match["text"].strip(f" \t{BLANK}"):  # Sin texto, es el hueco de una plantilla.

@@ -259,18 +259,16 @@ def test_ordinary_text_gets_no_advice(vault_of, query):
     assert vault.search(query).avisos == []
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {".obsidian/app.json": '{"userIgnoreFilters": ["Archivo/"]}'},
-        {".obsidian/app.json": '{"userIgnoreFilters": ["/^arch.*md$/"]}'},
-    ],
-)
-def test_what_the_app_excludes_comes_last(vault_of, write, settings):
-    vault = vault_of({"Archivo/riego.md": "riego riego", "b.md": "riego y otras cosas"})
-    assert found(vault, "riego") == ["Archivo/riego.md", "b.md"]
-    write(settings)
-    assert found(vault, "riego") == ["b.md", "Archivo/riego.md"]
+def test_quotes_around_symbols_change_nothing(vault_of):
+    vault = vault_of({"a.md": "Compara con == y no con =.", "b.md": "nada"})
+    assert found(vault, '"=="') == found(vault, "==") == ["a.md"]
+
+
+def test_only_the_words_of_a_drawing_are_searched(vault_of):
+    data = '## Drawing\n```json\n{"strokeColor":\n"black"}\n```\n%%\n- [ ] Enmarcar'
+    vault = vault_of({"a.excalidraw.md": f"## Text Elements\nhuerto\n%%\n{data}"})
+    assert (found(vault, "huerto"), found(vault, "strokeColor")) == (["a.excalidraw.md"], [])
+    assert vault.tasks().tareas[0].linea == 10
 
 
 @pytest.mark.parametrize(

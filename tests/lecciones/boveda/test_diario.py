@@ -16,10 +16,7 @@ def settings(**options):
 
 
 def find(vault, typed):
-    def look(catalog):
-        return diario.find_part(typed, catalog.links, catalog.apps, catalog.folder.skipped)
-
-    note, anchor = vault.answer(look, lambda _: ())
+    note, anchor = vault.answer(lambda catalog: catalog.find_part(typed), lambda _: ())
     return f"{note.name}#{anchor}" if anchor else note.name
 
 

@@ -106,7 +106,7 @@ def test_a_malformed_condition_is_an_error_with_an_example(vault, condition):
         ({"order": "notas"}, "Se parecen: nota"),
         ({"order": "nota"}, "no se han podido comparar: 1"),
         ({"fields": ["dias"]}, "Se parecen: dia"),
-        ({"tag": "huerto"}, "Ninguna nota tiene la etiqueta «huerto»"),
+        ({"tag": "huerto"}, "Ninguna de estas notas tiene la etiqueta «huerto»"),
     ],
 )
 def test_what_did_not_apply_is_said(vault, options, words):

@@ -1,16 +1,13 @@
 """Leer una parte de una nota, varias notas a la vez y los adjuntos."""
 
 import base64
-import io
-import sys
 
 import pytest
 from apoyo.comun import found, outcome, symlink_or_skip
 from mcp import Client
 
 from lecciones.boveda.nucleo import Vault
-from lecciones.boveda.protocolo import herramienta_adjuntos
-from lecciones.boveda.responder import adjuntos, pdf
+from lecciones.boveda.responder import adjuntos
 from lecciones.boveda.server import create_server
 from lecciones.comun.demo import call, stdio_server, text_of
 
@@ -210,47 +207,22 @@ async def test_an_option_lowers_the_size_of_an_image(tmp_path, write):
         assert "2 KiB, el límite puesto con --max-imagen-kib" in await refusal(client, "no.png")
 
 
-def two_pages(password=None):
-    """Un PDF con una página de texto y otra sin él, como las escaneadas."""
-    pypdf = pytest.importorskip("pypdf", reason="necesita el extra pdf")
-    name, table = pypdf.generic.NameObject, pypdf.generic.DictionaryObject
-    writer = pypdf.PdfWriter()
-    page = writer.add_blank_page(200, 200)
-    font = table({name("/Subtype"): name("/Type1"), name("/BaseFont"): name("/Helvetica")})
-    page[name("/Resources")] = table({name("/Font"): table({name("/F"): font})})
-    stream = pypdf.generic.ContentStream(None, writer)
-    stream.set_data(b"BT /F 12 Tf (Total: 42) Tj ET")
-    page.replace_contents(stream)
-    writer.add_blank_page(200, 200)
-    if password:
-        writer.encrypt(password)
-    writer.write(output := io.BytesIO())
-    return output.getvalue()
-
-
 @pytest.mark.anyio
-async def test_a_pdf_by_page(vault_of, monkeypatch):
-    async with serving(vault_of, {"f.pdf": two_pages()}) as client:
-        first = await call(client, "leer_adjunto", nombre="f.pdf")
-        assert (first["texto"], first["paginas"], first["avisos"]) == ("Total: 42", 2, [])
-        second = await call(client, "leer_adjunto", nombre="![[f.pdf#page=2]]")
-        assert "escaneado" in second["avisos"][0]
-        monkeypatch.setattr(herramienta_adjuntos, "PDF_SECONDS", 0)
-        assert "no se pudo leer en 0 s" in await refusal(client, "f.pdf")
+async def test_a_base_is_read_whatever_view_its_link_names(vault_of):
+    async with serving(vault_of, {"Libros.base": "views: []"}) as client:
+        reply = await call(client, "leer_adjunto", nombre="Libros.base#Leyendo")
+    assert reply["texto"] == "views: []" and "listar_notas" in reply["avisos"][0]
 
 
-def test_a_pdf_that_cannot_be_read_says_why():
-    assert "entre 1 y 2" in pdf.extract(two_pages(), 3)["error"]
-    assert "dañado" in pdf.extract(two_pages()[:300], 1)["error"]
-    assert "contraseña" in pdf.extract(two_pages("clave"), 1)["error"]
+@pytest.mark.parametrize(("kind", "tool"), [("dataview", "calcular"), ("tasks", "listar_tareas")])
+def test_a_query_block_says_that_its_rows_are_elsewhere(vault_of, kind, tool):
+    vault = vault_of({"a.md": f"# A\nTexto\n# B\n> ```{kind}\n> not done\n> ```\n"})
+    [warning] = vault.read("a").avisos
+    assert "no están en el texto" in warning and tool in warning
+    assert vault.read("a", "A").avisos == []
 
 
-def test_a_pdf_with_no_pages_says_so():
-    pypdf = pytest.importorskip("pypdf", reason="necesita el extra pdf")
-    pypdf.PdfWriter().write(output := io.BytesIO())
-    assert "ninguna página" in pdf.extract(output.getvalue(), 1)["error"]
-
-
-def test_without_the_extra_a_pdf_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pypdf", None)
-    assert 'pip install "pypdf>=6"' in pdf.extract(b"", 1)["error"]
+def test_a_section_has_the_limit_of_a_name(vault_of):
+    vault = vault_of({"a.md": "# A"})
+    assert "pasa de 4096" in outcome(vault.read, "a", "x" * 5000)
+    assert "no tiene esa sección" in outcome(vault.read, "a", "[[#" * 800 + "]]" * 800)

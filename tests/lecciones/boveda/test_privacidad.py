@@ -10,7 +10,7 @@ import pytest
 from apoyo.comun import found, listed, outcome, run, symlink_or_skip
 
 import notas_core
-from lecciones.boveda.conjunto.catalogo import MEASURES, NAMES
+from lecciones.boveda.conjunto.claves import BUILT_IN
 from lecciones.boveda.disco import carpeta, ignorados
 from lecciones.boveda.disco.lineas import Rule
 from lecciones.boveda.disco.patrones import Exclusions
@@ -350,15 +350,16 @@ def every_reply(vault, markers):
     replies = [vault.summary(), vault.complete(""), listed(vault), vault.listing().carpetas]
     replies += [vault.search("huerto riego"), *(vault.links(name) for name in listed(vault))]
     replies += [vault.tasks(state="todas"), listed(vault, where=["archivo.entrantes>0"])]
-    for key in sorted({*MEASURES, *NAMES, *KEYS, "clave", "clave.a"} - {"archivo.modificada"}):
+    for key in sorted({*BUILT_IN, *KEYS, "clave", "clave.a"} - {"archivo.modificada"}):
         options = {"where": [key], "fields": [key], "order": f"-{key}"}
         listing = vault.listing(**options)
         replies += [[row.campos for row in listing.notas], listing.avisos, vault.tasks(**options)]
+        replies += [vault.calculate("clave", key), vault.calculate(key, "clave", "tareas")]
     replies += [outcome(vault.read, BLOCK), vault.search("huerto riego", every=True)]
     for marker in markers:
         for key in ("archivo.enlaza=", "archivo.enlaza!=", "archivo.titulo~", "texto~", "vence="):
             replies += [vault.tasks(where=[key + marker[::-1]], fields=[marker[:-1]])]
-        replies += [outcome(vault.attachment, f"{marker}.txt"), vault.search(f"{marker[:4]}*")]
+        replies += [outcome(vault.attachment, f"{marker}.csv"), vault.search(f"{marker[:4]}*")]
         replies += [vault.search(marker[2:]), listed(vault, without=marker)]
         replies += [vault.listing(tag=marker[:-1], where=[f"clave={marker[:-1]}"]).avisos]
         replies += [vault.read_several([marker[:-1], "p0"]), outcome(vault.summary, marker)]
@@ -378,14 +379,15 @@ def test_planted_markers_never_reach_a_reply(tmp_path, write, seed, watch, monke
     for number in range(6):
         text = " ".join(rng.choices(["huerto", "riego", "#comun", "[[p0]]", "sol"], k=12))
         text += f"\n- [ ] {BLOCK} [[{markers[number][::-1]}]] [clave:: {number}]"
+        text += "\n- Pan [clave:: 1.200] [clave:: 03/04/2026]"
         write({f"mixta/p{number}.md": text, f"publica/p{number}.md": text})
-    text = "# @\n#@ #comun huerto [[p1]] [[@x]] [[@.pdf]]\n- [ ] [[@.txt]] [@:: 1] [due:: @]\n"
-    text += f"  id:: {BLOCK[2:-2]}\n"
+    text = "# @\n#@ #comun huerto [[p1]] [[@x]] [[@.pdf]]\n- [ ] [[@.csv]] [@:: 1] [due:: @]\n"
+    text += f"  id:: {BLOCK[2:-2]}\n- Sal [clave:: 0,5] [clave:: 03/25/2026]\n"
     texts = {marker: text.replace("@", marker) for marker in markers}
     write(
         {f"mixta/{m}/{m}.md": f"---\nclave: {m}\nalias: {m[::-1]}\n---\n{texts[m]}" for m in texts}
     )
-    write({f"mixta/{marker}.txt": marker for marker in markers})
+    write({f"mixta/{marker}.csv": marker for marker in markers})
     vault = Vault(tmp_path / "mixta", exclude=[markers[0]], watch=watch)
     assert all(found(vault, marker) for marker in markers[1:])
 

@@ -32,7 +32,7 @@ def test_a_small_limit_holds_and_changes_no_reply(vault_of, monkeypatch):
     vault = vault_of(notes)
     assert replies(vault) == expected
     assert len(vault._index._answers.values) < 5
-    assert notes["larga.md"] not in vault._index._prose.values
+    assert (vault.note("larga.md"), len(notes["larga.md"])) not in vault._index._prose.values
 
 
 @pytest.mark.parametrize("watch", [True, False])
@@ -48,7 +48,7 @@ def test_a_small_limit_holds_and_changes_no_reply(vault_of, monkeypatch):
 def test_nothing_kept_outlives_an_edit_or_a_note_turning_private(vault_of, write, change, watch):
     vault = vault_of(NOTES, watch=watch)
     before = replies(vault)
-    kept = weakref.ref(vault._index._prose.values[NOTES["Tesoro.md"]])
+    kept = weakref.ref(vault._index._prose.values[vault.note("Tesoro.md"), len(NOTES["Tesoro.md"])])
     write(change)
     assert replies(vault) == replies(Vault(vault.root)) != before
     gc.collect()
