@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from notas_core import NotesError
 
+CANCELLED = "La llamada se canceló."
 T = TypeVar("T")
 _signal: ContextVar[threading.Event | None] = ContextVar("signal", default=None)
 
@@ -24,17 +25,27 @@ def run(work: Callable[[], T], signal: threading.Event) -> T:
 
 
 def requested() -> bool:
+    """Si se ha pedido parar el trabajo de este hilo."""
     signal = _signal.get()
     return signal is not None and signal.is_set()
 
 
 def checkpoint() -> None:
+    """Falla si se ha pedido parar."""
     if requested():
-        raise NotesError("La llamada se canceló.")
+        raise NotesError(CANCELLED)
 
 
 def cancellable(items: Iterable[T]) -> Iterator[T]:
     """Para un bucle largo: pregunta antes de cada vuelta."""
+    signal = _signal.get()
+    if signal is None:
+        return iter(items)
+    return _until(signal, items)
+
+
+def _until(signal: threading.Event, items: Iterable[T]) -> Iterator[T]:
     for item in items:
-        checkpoint()
+        if signal.is_set():
+            raise NotesError(CANCELLED)
         yield item

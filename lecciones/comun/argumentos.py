@@ -53,17 +53,36 @@ MAX_ECHO = 200  # Los nombres inventados se repiten en la respuesta, pero no sin
 class TolerantServer(MCPServer):
     """Se usa igual que MCPServer."""
 
+    _listed: dict[str, Tool] | None = None  # Rehacer la lista en cada llamada se nota.
+
+    def add_tool(self, *args: Any, **options: Any) -> None:
+        """Añade una herramienta. Es lo que hace por dentro @server.tool()."""
+        super().add_tool(*args, **options)
+        self._listed = None
+
+    def remove_tool(self, name: str) -> None:
+        """Quita una herramienta."""
+        super().remove_tool(name)
+        self._listed = None
+
+    async def _tools(self) -> dict[str, Tool]:
+        if self._listed is None:
+            self._listed = {tool.name: _plain_tool(tool) for tool in await super().list_tools()}
+        return self._listed
+
     async def list_tools(self) -> list[Tool]:
-        return [_plain_tool(tool) for tool in await super().list_tools()]
+        """Las herramientas, con esquemas llanos."""
+        return list((await self._tools()).values())
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        tools = {tool.name: tool for tool in await super().list_tools()}
+        """Arregla o rechaza los argumentos, y después llama a la herramienta."""
+        tools = await self._tools()
         if name not in tools:
             real = ", ".join(tools) or "ninguna"
             raise ToolError(f"No existe la herramienta {name[:MAX_ECHO]!r}. Las que hay: {real}.")
-        tool = _plain_tool(tools[name])
+        tool = tools[name]
         expected = tool.input_schema["properties"]
         # Lo que llega como null no se pasa, y así toma su valor por defecto.
         sent = {key: value for key, value in arguments.items() if value is not None}

@@ -5,9 +5,8 @@ import json
 import math
 import re
 import sqlite3
-from array import array
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from lecciones.boveda.texto.cabecera import body_start
@@ -33,7 +32,9 @@ COLUMNS = {"notes": ["names", "folder", "body", "keys"], "titles": ["names", "he
 GAP = " \ue000 "
 FOLDER_WEIGHT = 3.0
 NAME_WEIGHT = 8.0
-ROWS, ROWS_CHARS = 64, 2_000_000  # Lo que se escribe de una vez.
+# Lo que se escribe de una vez.
+ROWS = 64
+ROWS_CHARS = 2_000_000
 KEPT_BYTES = 8_000_000
 T = TypeVar("T")
 _HEADER_KEY = re.compile(r"""^[ \t"]*([\w -]+)"? ?[:=]""", re.MULTILINE)
@@ -41,9 +42,18 @@ _FIELD_KEY = re.compile(r"^[ \t-]*([\w-]+)::", re.MULTILINE)
 
 
 class Row(NamedTuple):
+    """Una nota que entra en el índice, o que sale de él."""
+
     command: Literal["delete"] | None
     number: int
     texts: dict[str, str]
+
+
+class Strengths(NamedTuple):
+    """El número de cada nota, y un valor que hay que dividir entre `scale`."""
+
+    rows: list[tuple[int, float]]
+    scale: float
 
 
 class Kept:
@@ -54,11 +64,13 @@ class Kept:
         self.size = 0
 
     def get(self, key: Hashable, compute: Callable[[], T], weigh: Callable[[T], int]) -> T:
+        """El valor guardado o, si no lo hay, el de `compute`. `weigh` estima sus bytes."""
         if (value := self.values.get(key)) is None:
             value = self.values[key] = compute()
             self.size += 1000 + weigh(value)  # Hasta una entrada vacía ocupa algo.
             if self.size > KEPT_BYTES:
-                self.values, self.size = {}, 0
+                self.values = {}
+                self.size = 0
         return value
 
 
@@ -88,12 +100,14 @@ def _texts(note: Note) -> dict[str, str]:
 
 
 class Index:
+    """Qué notas tienen cada palabra. Cada nota se conoce aquí por un número."""
+
     def __init__(self) -> None:
         self.notes: dict[int, Note] = {}
         self.ids: dict[str, int] = {}
         self.version = 0  # Sube con cada cambio.
         self._counter = itertools.count(1)
-        self._answers, self._prose = Kept(), Kept()
+        self._forget()
         # La usan varios hilos, pero de uno en uno: Vault tiene el cerrojo.
         self._db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
         self._db.execute("PRAGMA temp_store = MEMORY")
@@ -108,19 +122,20 @@ class Index:
 
     def update(self, batches: Iterable[list[Change]]) -> None:
         """Otro hilo indexa un lote mientras este lee el siguiente: se arranca bastante antes."""
-        written = 0
+        groups = self._rows(batches)
+        first = next(groups, None)
+        if first is None:  # Es lo normal entre dos llamadas.
+            return
+        written = len(first)
         with ThreadPoolExecutor(1) as writer:
-            writing: Future[None] | None = None
-            for rows in self._rows(batches):
-                if writing:
-                    writing.result()
+            writing = writer.submit(self._write, first)
+            for rows in groups:
+                writing.result()
                 writing = writer.submit(self._write, rows)
                 written += len(rows)
-            if writing:
-                writing.result()
+            writing.result()
         self.version += written
-        if written:  # Lo guardado puede ser de una nota que ha cambiado, o que ya es privada.
-            self._answers, self._prose = Kept(), Kept()
+        self._forget()  # Lo guardado puede ser de una nota que ha cambiado, o que ya es privada.
         if written > max(ROWS, len(self.notes) // 2):
             for table in COLUMNS:
                 self._merge(table)
@@ -145,13 +160,15 @@ class Index:
 
     def _rows(self, batches: Iterable[list[Change]]) -> Iterator[list[Row]]:
         for batch in batches:
-            rows, size = [], 0
+            rows = []
+            size = 0
             for row in self._changes(batch):
                 rows.append(row)
                 size += len(row.texts["body"])
                 if len(rows) == ROWS or size > ROWS_CHARS:
                     yield rows
-                    rows, size = [], 0
+                    rows = []
+                    size = 0
             if rows:
                 yield rows
 
@@ -169,8 +186,12 @@ class Index:
     def close(self) -> None:
         """Devuelve la memoria ahora, aunque un error siga apuntando a este objeto."""
         self.notes.clear()
-        self._answers, self._prose = Kept(), Kept()
+        self._forget()
         self._db.close()
+
+    def _forget(self) -> None:
+        self._answers = Kept()
+        self._prose = Kept()
 
     def prose(self, note: Note, text: str) -> Prose:
         """La prosa de `text`, que es el texto de esa nota o su principio."""
@@ -184,31 +205,33 @@ class Index:
         return list(self._answers.get((sql, *values), column, lambda rows: 60 * len(rows)))
 
     def matching(self, expression: str) -> set[int]:
+        """Las notas que cumplen una expresión de FTS5."""
         return set(self._ask("SELECT rowid FROM notes WHERE notes MATCH ?", expression))
 
     def titled(self, column: Literal["names", "headings"], expression: str) -> set[int]:
+        """Las que la cumplen con sus nombres, o con sus encabezados."""
         sql = "SELECT rowid FROM titles WHERE titles MATCH ?"
         return set(self._ask(sql, f"{column}: {expression}"))
 
-    def strengths(self, phrase: str, prefix: bool = False) -> Iterator[tuple[int, float]]:
+    def strengths(self, phrase: str, prefix: bool = False) -> Strengths:
         """Cuánto habla cada nota de la frase: BM25, de 0 a 2,2, sin el peso de su rareza."""
         query = quote(phrase) + ("*" if prefix else "")
-        found = self._answers.get(query, lambda: self._bm25(query), lambda pair: 16 * len(pair[0]))
-        return zip(*found, strict=True)
+        return self._answers.get(query, lambda: self._bm25(query), lambda it: 120 * len(it.rows))
 
-    def _bm25(self, query: str) -> tuple[Sequence[int], Sequence[float]]:
+    def _bm25(self, query: str) -> Strengths:
         sql = "SELECT rowid, bm25(notes, ?, ?, 1, 0) FROM notes WHERE notes MATCH ?"
         rows = self._db.execute(sql, [NAME_WEIGHT, FOLDER_WEIGHT, query]).fetchall()
         # bm25() ya multiplica por esta rareza, que es casi cero si la frase está en media bóveda
         # y que premiaría a «luces» sobre «luz» por ser menos común. La búsqueda pone la suya.
         rarity = math.log((len(self.notes) - len(rows) + 0.5) / (len(rows) + 0.5))
-        scale = -(rarity if rarity > 0 else 1e-6)
-        return array("q", [row[0] for row in rows]), array("d", [row[1] / scale for row in rows])
+        return Strengths(rows, -(rarity if rarity > 0 else 1e-6))
 
     def words_starting(self, prefix: str) -> list[str]:
+        """Las palabras de las notas que empiezan así."""
         sql = "SELECT term FROM words WHERE term >= ? AND term < ?"
         return self._ask(sql, prefix, prefix + "\U0010ffff")
 
     def words_among(self, candidates: Collection[str]) -> list[str]:
+        """Cuáles de esas palabras están en alguna nota."""
         sql = "SELECT term FROM words WHERE term IN (SELECT value FROM json_each(?))"
         return self._ask(sql, json.dumps(sorted(candidates))) if candidates else []

@@ -36,13 +36,15 @@ class Words:
         """Cuánto habla del término cada nota, en la forma de la que más habla."""
         checkpoint()
         exact = EXACT * self._share**2
-        own = self._index.strengths(term.text, term.prefix)
+        rows, scale = self._index.strengths(term.text, term.prefix)
         # Vale 0 en la nota que solo lo tiene como clave de una propiedad, y ahí se queda.
-        best = {number: value + exact if value else 0 for number, value in own}
+        best = {number: value / scale + exact if value else 0 for number, value in rows}
         for form in term.relatives:
-            for number, value in self._index.strengths(form):
-                if number not in best or RELATIVE * value > best[number]:
-                    best[number] = RELATIVE * value
+            rows, scale = self._index.strengths(form)
+            for number, value in rows:
+                strength = RELATIVE * (value / scale)
+                if strength > best.get(number, -1):
+                    best[number] = strength
         return best
 
     def _rarity(self, count: int) -> float:
@@ -80,8 +82,9 @@ class Words:
         checkpoint()
         rarity = self.rarity[term]
         found = self.found[term]
-        for number in found.keys() & scores.keys():
-            scores[number] += rarity * found[number]
+        for number, strength in found.items():
+            if number in scores:
+                scores[number] += rarity * strength
         in_name = self._in_name[term]
         in_heading = self._index.titled("headings", any_form(term)) - in_name
         for number in scores.keys() & in_name:

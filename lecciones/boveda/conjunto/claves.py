@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 
@@ -19,6 +19,7 @@ from lecciones.boveda.texto.palabras import fold, plain
 from lecciones.boveda.texto.valores import Habits, Value, read
 from notas_core import NotesError
 
+KEPT_COLUMNS = 16
 TAGS = "archivo.etiquetas"
 FOLDER = "archivo.carpeta"
 MODIFIED = "archivo.modificada"
@@ -77,11 +78,22 @@ class Keys:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._of_notes: dict[tuple[str, str], list[Value]] = {}
+        self._columns: dict[str, dict[Row, list[Value]]] = {}
         self._habits: dict[str, Habits] = {}
         # Cada lista original, por su identidad, y la misma leída con las costumbres de su clave.
         self._reread: dict[tuple[int, str], tuple[list[Value], list[Value]]] = {}
         self._lines: dict[str, dict[str, list[Row]]] = {}
         self._records: dict[str, list[Row]] = {}
+
+    def column(self, rows: Sequence[Row], key: str) -> list[list[Value]]:
+        """Los valores de esa clave en cada fila. Se recuerdan los de las últimas claves pedidas."""
+        known = {} if key == MODIFIED else self._columns.pop(key, {})
+        for row in cancellable([row for row in rows if row not in known]):
+            known[row] = self.values(row, key)
+        self._columns[key] = known
+        if len(self._columns) > KEPT_COLUMNS:
+            del self._columns[next(iter(self._columns))]
+        return [known[row] for row in rows]
 
     def values(self, row: Row, key: str) -> list[Value]:
         """La clave va plegada. Las filas que heredan un valor reciben la misma lista."""

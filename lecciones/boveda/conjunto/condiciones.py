@@ -49,6 +49,7 @@ class Condition:
         self.choices = list(choices)
         self.whole: list[Value] = []  # «a|b» puede ser también un solo valor que lleva una barra.
         self.typed = typed
+        self._compared: dict[Value, set[bool | None]] = {}
 
     @property
     def is_ordering(self) -> bool:
@@ -59,13 +60,18 @@ class Condition:
         """Basta con que la cumpla un valor de la lista. Da None si alguno no se pudo comparar."""
         if self.operator == "~":
             return any(map(self._contains_some, values)) != self.is_negated
-        targets = self.choices + self.whole
-        results = {self.compare(value, target) for value in values for target in targets}
+        results = {result for value in values for result in self._results(value)}
         if self.is_negated:
             return True not in results
         if True in results:
             return True
         return None if None in results else False
+
+    def _results(self, value: Value) -> set[bool | None]:
+        if value not in self._compared:  # Muchas filas tienen el mismo valor.
+            targets = self.choices + self.whole
+            self._compared[value] = {self.compare(value, target) for target in targets}
+        return self._compared[value]
 
     @cached_property
     def _any_choice(self) -> re.Pattern[str]:

@@ -94,7 +94,7 @@ class Table:
     def _meeting(self, condition: Condition, rows: list[R]) -> list[R]:
         if not condition.operator:
             return [row for row in cancellable(rows) if self._holds(condition, row)]
-        column = [self.keys.values(row, condition.key) for row in cancellable(rows)]
+        column = self.keys.column(rows, condition.key)
         # Mil tareas pueden heredar una misma lista de mil valores: se compara una sola vez.
         shared = {id(values): values for values in column}
         verdicts = {at: condition.test(values) for at, values in cancellable(shared.items())}
@@ -152,7 +152,8 @@ class Table:
         return ordered + others + [row for row in rows if row not in firsts]
 
     def _first_values(self, rows: list[R], key: str) -> dict[R, Value]:
-        firsts = {row: own[0] for row in cancellable(rows) if (own := self.keys.values(row, key))}
+        column = zip(rows, self.keys.column(rows, key), strict=True)
+        firsts = {row: own[0] for row, own in column if own}
         if self._rows == "tareas" and orden.are_levels(firsts.values()):
             return {row: firsts.get(row, read(orden.NO_PRIORITY)) for row in rows}
         return firsts

@@ -55,7 +55,7 @@ class Grouping:
 
     def split(self, rows: Sequence[Row]) -> list[Group]:
         """Los grupos que tienen alguna fila. Lo que haya que avisar queda en la tabla."""
-        column = [self._table.keys.values(row, self._key) for row in cancellable(rows)]
+        column = self._table.keys.column(rows, self._key)
         if sum(map(len, column)) > MAX_MEMBERSHIPS:
             raise NotesError(f"{self._name} tiene demasiados valores por fila. Añade un filtro.")
         values = list(dict.fromkeys(value for own in column for value in own))

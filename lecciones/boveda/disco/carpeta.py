@@ -81,7 +81,10 @@ class Folder:
 
     def _take(self, walk: recorrido.Walk, looked_at: Iterable[str]) -> Iterator[list[Change]]:
         """Lee las notas que ha encontrado un recorrido, y olvida las que buscó y ya no están."""
-        gone = set(looked_at).difference(walk.files, walk.unchanged)
+        if len(walk.unchanged) == len(self._signatures):
+            gone = set()  # Es lo normal, y comparar miles de nombres se nota en cada llamada.
+        else:
+            gone = set(looked_at).difference(walk.files, walk.unchanged)
         if gone or walk.files:
             self._check_size(gone, walk.files)
         yield [self._forget(name) for name in gone]

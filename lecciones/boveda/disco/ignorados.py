@@ -10,6 +10,7 @@ import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ _TYPOS = slips("notasignore")
 log = logging.getLogger(__name__)
 
 
+@lru_cache(maxsize=8192)  # Cada recorrido pregunta por las mismas carpetas y adjuntos.
 def is_ignore_file(name: str) -> bool:
     """Si un archivo con ese nombre es una lista de patrones, y no una nota ni un adjunto."""
     base = name.rpartition("/")[2].lower()
@@ -112,6 +114,10 @@ class _IgnoreFile(_File):
 
     def add_to(self, found: Written) -> None:
         text = self._read()
+        if not text and not self._in_force:  # Casi ninguno de los que se miran existe.
+            self._looked_at = time.time()
+            self._trusted = ""
+            return
         try:
             written = _checked(patterns_in(text.split("\n")))
         except NotesError as error:

@@ -4,8 +4,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterable, Mapping, Set
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
@@ -27,10 +27,12 @@ LISTINGS_LAG = sys.platform == "win32"
 # Si la firma de un archivo no cambia, el archivo tampoco. El listado de Windows no trae st_ino.
 _IDENTITY = "st_file_attributes" if sys.platform == "win32" else "st_ino"
 signature = attrgetter(_IDENTITY, "st_size", "st_mtime_ns", "st_ctime_ns")
+Entry = os.DirEntry[str]
 Signatures = Mapping[str, tuple[int, ...] | None]
 
 
 def is_link(info: os.stat_result) -> bool:
+    """Si es un enlace simbólico o una unión de Windows."""
     return stat.S_ISLNK(info.st_mode) or getattr(info, "st_reparse_tag", 0) == JUNCTION
 
 
@@ -41,6 +43,21 @@ def check_parents(root: Path, names: Iterable[str]) -> None:
         with suppress(OSError):
             if is_link(os.lstat(root / parent)):
                 raise NotesError("Una carpeta cambió mientras se leía. Repite la llamada.")
+
+
+@contextmanager
+def _listing(path: str) -> Iterator[Iterator[Entry]]:
+    """Con la carpeta abierta, el sistema no repasa la ruta entera para mirar cada archivo."""
+    if os.scandir not in os.supports_fd:  # En Windows no hace falta: el listado ya lo trae todo.
+        with os.scandir(path) as entries:
+            yield entries
+        return
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
 
 
 class Observer(Protocol):
@@ -74,15 +91,13 @@ class Walk:
         self._known = known or {}
 
     def enter(self, folder: str) -> None:
+        """Mira todo lo que hay en una carpeta, y en sus subcarpetas."""
         path = self._prefix + folder
         if self._watcher:
             self._watcher.watch(path, folder, folder=True)  # Antes de listar, para no perder nada.
         inside = f"{folder}/" if folder else ""
-        wanted = self._only and self._only.removeprefix(inside).partition("/")[0]
-        with os.scandir(path) as entries:
-            for entry in entries:
-                if wanted and entry.name != wanted and not is_ignore_file(entry.name):
-                    continue
+        with _listing(path) as entries:
+            for entry in self._wanted(entries, inside):
                 name = inside + entry.name
                 try:  # Casi todas las notas siguen igual, y no hace falta saber nada más de ellas.
                     is_same = self._known[name] == signature(entry.stat(follow_symlinks=False))
@@ -93,17 +108,23 @@ class Walk:
                     continue
                 self.unchanged.append(name)
                 if self._watcher:
-                    self._watcher.watch(entry.path, name, folder=False)
+                    self._watcher.watch(self._prefix + name, name, folder=False)
         if len(self.files) > MAX_NOTES:
             raise NotesError(f"Hay más de {MAX_NOTES} notas. Sirve una subcarpeta.")
 
-    def visit(self, name: str, entry: os.DirEntry[str] | None = None) -> None:
+    def _wanted(self, entries: Iterable[Entry], inside: str) -> Iterable[Entry]:
+        if not self._only:
+            return entries
+        step = self._only.removeprefix(inside).partition("/")[0]
+        return [entry for entry in entries if entry.name == step or is_ignore_file(entry.name)]
+
+    def visit(self, name: str, entry: Entry | None = None) -> None:
         """En Windows, `entry` ya trae del listado el tamaño y la fecha: no hay que abrir nada."""
         if not (entry or os.path.lexists(self._prefix + name)):
             return  # Lo han borrado.
         base = entry.name if entry else name.rpartition("/")[2]
         is_list = is_ignore_file(base) and not os.path.isdir(self._prefix + name)
-        if is_list or f"/{name}".endswith(f"/{LOGSEQ_CONFIG}"):
+        if is_list or (base == "config.edn" and f"/{name}".endswith(f"/{LOGSEQ_CONFIG}")):
             self.rule_files.append(name)
         elif base[0] == ".":
             self.others.append(name)

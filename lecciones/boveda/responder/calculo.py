@@ -38,14 +38,7 @@ class Question(NamedTuple):
     is_first_look: bool  # Si no se ha pedido una página ni un tamaño.
 
 
-class Amount(NamedTuple):
-    """Un número que entra en una suma."""
-
-    number: Decimal
-    unit: str
-
-
-Amounts = Mapping[Row, list[Amount]]
+Amounts = Mapping[Row, list[Value]]  # Los valores de cada fila que son un número.
 
 
 def calculate(catalog: Catalog, question: Question, request: Request) -> respuestas.Totals:
@@ -97,12 +90,14 @@ def _rows(catalog: Catalog, question: Question, request: Request) -> tuple[Table
 def _amounts(table: Table, rows: Sequence[Row], name: str) -> Amounts:
     """Los números de cada fila que tiene alguno. Lo demás queda fuera, y se avisa."""
     key = table.key(name)
-    column = {row: own for row in cancellable(rows) if (own := table.keys.values(row, key))}
+    column = {row: own for row, own in zip(rows, table.keys.column(rows, key), strict=True) if own}
     shared = {id(own): own for own in column.values()}
-    numbers = {at: _numbers(own) for at, own in shared.items()}
-    amounts = {row: numbers[id(own)] for row, own in column.items() if numbers[id(own)]}
-
     odd = [value for own in shared.values() for value in own if not value.number]
+    amounts = column
+    if odd:
+        numbers = {row: [value for value in own if value.number] for row, own in column.items()}
+        amounts = {row: own for row, own in numbers.items() if own}
+
     problem = f"Valores de {name} que no son un número"
     table.warnings += avisos.not_understood(odd, problem, "Quedan fuera.")
     if missing := len(rows) - len(column):
@@ -113,11 +108,11 @@ def _amounts(table: Table, rows: Sequence[Row], name: str) -> Amounts:
     return amounts
 
 
-def _numbers(values: list[Value]) -> list[Amount]:
-    return [Amount(Decimal(value.number.low), value.unit) for value in values if value.number]
+def _numbers(values: list[Value]) -> list[Decimal | int]:
+    return [value.number.low for value in values if value.number]
 
 
-def _about_units(name: str, amounts: list[Amount]) -> Iterator[str]:
+def _about_units(name: str, amounts: list[Value]) -> Iterator[str]:
     counts = Counter(amount.unit for amount in amounts)
     units = [unit for unit, _ in counts.most_common() if unit]
     if len(units) > 1:
@@ -135,14 +130,14 @@ def _about_units(name: str, amounts: list[Amount]) -> Iterator[str]:
         yield f"Un número de JSON no tiene tantas cifras. La suma exacta es {in_digits(total)}."
 
 
-def _sum_in(unit: str, amounts: list[Amount]) -> str:
+def _sum_in(unit: str, amounts: list[Value]) -> str:
     total = _sum([amount for amount in amounts if amount.unit == unit])
     return f"{in_digits(total)} {unit or 'sin unidad'}"
 
 
-def _sum(amounts: list[Amount]) -> Decimal:
+def _sum(amounts: list[Value]) -> Decimal:
     with decimal.localcontext(EXACT):
-        return sum((amount.number for amount in amounts), Decimal())
+        return Decimal(sum(_numbers(amounts)))
 
 
 def _figures(group: Group, amounts: Amounts | None) -> Figures:
@@ -154,13 +149,14 @@ def _figures(group: Group, amounts: Amounts | None) -> Figures:
     if len({amount.unit for amount in own} - {""}) > 1:
         return respuestas.Sum(group.name, len(group.rows), None, None, None, None)
     total = _sum(own)
+    numbers = _numbers(own)
     return respuestas.Sum(
         grupo=group.name,
         filas=len(group.rows),
         suma=float(total),
         media=float(MEAN.divide(total, len(own))),
-        minimo=float(min(own).number),
-        maximo=float(max(own).number),
+        minimo=float(min(numbers)),
+        maximo=float(max(numbers)),
     )
 
 

@@ -52,11 +52,13 @@ def search(
         warnings += _not_searched(catalog, pdfs) + catalog.folder.attachments.unread()
 
     room = CHARS_PER_HIT * max(request.limit, 10) - paginas.size(warnings)
-    hits = _hits(catalog, found, notes, request.start, room)
+    hits, do_fit = _hits(catalog, found, notes, request.start, room)
     for note, hit in zip(notes, hits, strict=True):
         hit.campos = table.fields(note)
-    # Las dos listas se cortan por el mismo sitio, para que un solo `desde` siga en ambas.
-    count = len(paginas.take(list(zip_longest(hits, in_pdfs.hits)), lambda pair: pair))
+    count = len(hits)
+    if request.fields or in_pdfs.hits or not do_fit:
+        # Las dos listas se cortan por el mismo sitio, para que un solo `desde` siga en ambas.
+        count = len(paginas.take(list(zip_longest(hits, in_pdfs.hits)), lambda pair: pair))
     return respuestas.Results(
         resultados=hits[:count],
         total=len(scores),
@@ -69,8 +71,8 @@ def search(
 
 def _hits(
     catalog: Catalog, found: Search, notes: list[Note], first_rank: int, room: int
-) -> list[respuestas.Hit]:
-    """Un resultado por nota. Si no caben en `room` caracteres, se acortan de abajo arriba."""
+) -> tuple[list[respuestas.Hit], bool]:
+    """Un resultado por nota, y si caben en `room` caracteres. Se acortan de abajo arriba."""
 
     def hit(note: Note, size: Size) -> respuestas.Hit:
         first, *others = found.passages(note, size)
@@ -85,7 +87,7 @@ def _hits(
         shorter = hit(notes[position], SHORT)
         excess -= paginas.size(hits[position]) - paginas.size(shorter)
         hits[position] = shorter
-    return hits
+    return hits, excess <= 0
 
 
 def _size_at(rank: int) -> Size:

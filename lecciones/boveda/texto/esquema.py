@@ -32,8 +32,10 @@ class Outline:
             inside[-1] = inside[-1]._replace(end=end)
         return inside
 
-    def headings(self, end: int) -> list[Heading]:
-        """Los encabezados que empiezan como muy tarde en la posición `end`."""
-        count = bisect_right(self._starts, end)
-        titles = self.titles.split("\n", count)
-        return list(map(Heading, self._starts[:count], self._levels, titles))
+    def count_up_to(self, position: int) -> int:
+        """Cuántos encabezados empiezan como muy tarde en esa posición."""
+        return bisect_right(self._starts, position)
+
+    def heading(self, number: int, titles: Sequence[str]) -> Heading:
+        """Un encabezado, contando desde 0. `titles` son las líneas de self.titles."""
+        return Heading(self._starts[number], self._levels[number], titles[number])

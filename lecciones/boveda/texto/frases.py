@@ -1,7 +1,6 @@
 """Parte la prosa de una nota en frases, y las deja como las vería quien lee."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +8,7 @@ from itertools import pairwise
 from lecciones.boveda.texto.bloques import BLANK, BULLET, Kind, blank, blank_out
 from lecciones.boveda.texto.cabecera import FIELD, body_start
 from lecciones.boveda.texto.esquema import Outline
-from lecciones.boveda.texto.palabras import WORD, fold
+from lecciones.boveda.texto.palabras import WORD, fold_composed
 from lecciones.boveda.texto.sintaxis import Heading
 
 REACH = 3000  # Un párrafo se mira hasta esta distancia, por si es la nota entera.
@@ -51,25 +50,31 @@ class Prose:
         """`outline` ahorra analizar el texto. Vale el de la nota entera para su principio."""
         self.original = text
         self._outline = outline or Outline.of(text)
-        blocks = self._outline.blocks_before(len(text))
-        body = body_start(text)
-        header = BLANK * (body - 1) + "\n" if body else ""
-        self.text = header + blank_out(text, blocks, _NOT_PROSE)[body:]
+        self.text = text
+        if blocks := self._outline.blocks_before(len(text)):
+            self.text = blank_out(text, blocks, _NOT_PROSE)
+        if body := body_start(text):
+            self.text = BLANK * (body - 1) + "\n" + self.text[body:]
 
     @cached_property
     def folded(self) -> str:
         """El texto original, sin mayúsculas ni tildes."""
-        return fold(self.original)
+        return fold_composed(self.original)
 
     @cached_property
     def headings(self) -> list[Heading]:
         """Los encabezados, en su orden."""
-        return self._outline.headings(len(self.original))
+        count = self._outline.count_up_to(len(self.original))
+        return [self._outline.heading(number, self._titles) for number in range(count)]
 
     def heading_at(self, position: int) -> Heading | None:
         """El encabezado de la sección en que cae esa posición."""
-        count = bisect_right(self.headings, position, key=lambda heading: heading.start)
-        return self.headings[count - 1] if count else None
+        count = self._outline.count_up_to(position)
+        return self._outline.heading(count - 1, self._titles) if count else None
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return self._outline.titles.split("\n")
 
     def line_at(self, position: int) -> int:
         """El número de la línea en que cae esa posición, desde 1."""
@@ -90,7 +95,8 @@ class Prose:
         text = self.text[paragraph.start : paragraph.stop]
         if "#" in text or ":" in text:  # Sin estos signos no hay líneas que tapar.
             text = _OTHER_LINE.sub(blank, text)
-        text = _NOISE.sub(blank, text)
+        if "]" in text or "<" in text or "^" in text or "://" in text:  # Ni sin estos, ruido.
+            text = _NOISE.sub(blank, text)
         ends = [found.end() for found in _SENTENCE_END.finditer(text)]
         for start, end in pairwise([0, *ends, len(text)]):
             sentence = _MARGIN.sub("", text[start:end], count=1)
@@ -135,4 +141,6 @@ def readable(sentence: str, width: int, focus: int = 0) -> str:
 
 
 def _tidy(sentence: str) -> str:
-    return " ".join(_QUOTE_MARGIN.sub(" ", sentence).replace(BLANK, "").split())
+    if "\n" in sentence:
+        sentence = _QUOTE_MARGIN.sub(" ", sentence)
+    return " ".join(sentence.replace(BLANK, "").split())

@@ -121,6 +121,23 @@ def fold(text: str) -> str:
     return text
 
 
+_folded_letter = cache(fold)
+
+
+def fold_composed(text: str) -> str:
+    """Lo mismo que fold, y más rápido, para un texto largo que ya ha pasado por composed."""
+    if text.isascii():
+        return text.lower()
+    data = text.encode().lower()  # Sobre bytes, lower solo mira las letras de ASCII.
+    others = data.translate(None, _ASCII)
+    if len(others) > len(data) // 8:  # Es otro alfabeto: serían demasiados cambios.
+        return fold(text)
+    text = data.decode()
+    for letter in set(others.decode()):
+        text = text.replace(letter, _folded_letter(letter))
+    return text
+
+
 def plain(name: str) -> str:
     """Pliega un nombre, y además iguala los caracteres que se ven igual, como «’» y «'»."""
     if not name.isascii():
@@ -129,6 +146,7 @@ def plain(name: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
+    """Las palabras de un texto, sin sus signos."""
     return [token for token in _TOKEN.findall(text) if WORD.search(token)]
 
 

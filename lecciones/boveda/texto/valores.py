@@ -55,6 +55,9 @@ class Value(NamedTuple):
     decimal_mark: str = ""  # El signo decimal que demuestra, si demuestra alguno.
     needs_habits: bool = False  # Si otra costumbre podría darle otro significado.
 
+    def __hash__(self) -> int:
+        return hash(self.written)  # Calcularla con todos los campos sería varias veces más lento.
+
     @property
     def is_ordered(self) -> bool:
         """Si tiene sentido preguntar si es mayor que otro."""

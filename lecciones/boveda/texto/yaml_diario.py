@@ -18,7 +18,7 @@ _ENTRY = re.compile(
 )
 _MAP = re.compile(r"""\s*+(?:"[^"\n]*"|'[^'\n]*'|[\w@$][^:\n"']*):(?!\S)""")
 _MAP_ITEM = re.compile(r"""(?!\s)(?:"[^"]*"|\[[^\[\]]*\]|[^,])+""")
-_ESCAPE = re.compile(r"""\\(?:(["\\/nt])|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}))""")
+_ESCAPE = re.compile(r"""\\(?:(["\\/nt_ ])|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}))""")
 _SCALAR = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*(?:#.*)?""")
 _LIST = re.compile(r"\[(?!\[[^\[])(.*)\](?: +#.*)?")
 _LIST_ITEM = re.compile(rf"{_QUOTED}|(?:{WIKILINK}|{{[^{{}}]*}})(?= *(?:,|$))|[^,\s][^,]*")
@@ -122,4 +122,4 @@ def _unescaped(text: str) -> str:
 def _character(escape: re.Match[str]) -> str:
     if escape[2]:
         return chr(int(escape[2][1:], 16))
-    return " " if escape[1] in "nt" else escape[1]
+    return " " if escape[1] in "nt_" else escape[1]
