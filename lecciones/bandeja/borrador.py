@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lecciones.boveda.fachada import composed, is_ignore_file
 from notas_core import MAX_BYTES, NotesError
 
 MAX_TITLE_BYTES = 150  # Un nombre de archivo no puede pasar de 255, con su número y su «.md».
+MAX_VALUE = 500
 NAME_SIGNS = " .,;-_()'’«»!¡&+=%@·–—"  # Sin «#»: en un enlace, abre una sección.
 # Windows reserva estos nombres para dispositivos, lleven la extensión que lleven.
 DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
@@ -25,20 +27,27 @@ Write = Callable[[], str]  # Hace un cambio, y devuelve el nombre de la nota.
 
 @dataclass(frozen=True)
 class Draft:
+    """Una nota nueva que ya se puede mostrar y guardar."""
+
     stem: str  # El nombre del archivo, sin «.md».
     text: str
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """Un cambio que espera un sí. Si sustituye un valor, dice cuál y por cuál."""
+
     question: str
     apply: Write
+    before: str = ""
+    after: str = ""
 
 
 def prepare(title: str, text: str) -> Draft:
+    """El borrador de una nota nueva. Falla si el título o el texto no sirven."""
     if len(title.encode("utf-8", "surrogatepass")) > MAX_TITLE_BYTES:
         raise NotesError(f"El argumento titulo pasa de {MAX_TITLE_BYTES} bytes. Acórtalo.")
-    return Draft(_stem_for(title), checked_text(text))
+    return Draft(stem_for(title), checked_text(text))
 
 
 def in_full(text: str) -> str:
@@ -47,13 +56,16 @@ def in_full(text: str) -> str:
     return f"Este es todo su texto ({size}):\n\n{text}"
 
 
-def _stem_for(title: str) -> str:
+def stem_for(title: str) -> str:
+    """El nombre de archivo, sin «.md», que sale de un título."""
     title = unicodedata.normalize("NFC", INVISIBLE.sub("", title))
     words = "".join(char if _fits_in_a_name(char) else " " for char in title).split()
     stem = re.sub(r"(?i)\.md$", "", " ".join(words))
     stem = stem.strip(". ")  # Un punto al principio ocultaría el archivo.
     if not stem:
         raise NotesError("Con ese título no sale un nombre de archivo. Ponle letras o cifras.")
+    if is_ignore_file(f"{stem}.md"):  # La bóveda obedecería su texto, y mostraría otras notas.
+        raise NotesError("Ese nombre es el de la lista de notas ocultas. Elige otro título.")
     return f"_{stem}" if DEVICE.match(stem) else stem
 
 
@@ -63,6 +75,7 @@ def _fits_in_a_name(char: str) -> bool:
 
 
 def checked_text(text: str) -> str:
+    """El texto que se va a escribir. Falla si la persona no podría revisarlo entero."""
     if len(text.encode("utf-8", "surrogatepass")) > MAX_BYTES:
         raise NotesError(f"El argumento texto pasa de {MAX_BYTES} bytes. Acórtalo.")
     text = text.replace("\r\n", "\n")
@@ -74,3 +87,11 @@ def checked_text(text: str) -> str:
     if not text.strip():
         raise NotesError("El texto está vacío. Pon en texto el contenido de la nota.")
     return text
+
+
+def checked_value(text: str, argument: str) -> str:
+    """Lo mismo para una clave o un valor, que además deben caber en una línea."""
+    value = text.strip()
+    if not value or "\n" in value or len(value) > MAX_VALUE:
+        raise NotesError(f"{argument} debe ser una sola línea, de 1 a {MAX_VALUE} caracteres.")
+    return composed(checked_text(value))

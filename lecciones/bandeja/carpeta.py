@@ -4,13 +4,14 @@ import errno
 import os
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
 from lecciones.bandeja.borrador import Draft, Proposal, in_full, prepare
+from lecciones.boveda.fachada import Root
 from notas_core import NotesError
 
 IF_TAKEN = "Si otro archivo ocupa antes ese nombre, se le pondrá el siguiente número libre."
@@ -25,47 +26,67 @@ CAUSES: dict[int | None, str] = {
 
 
 class Inbox:
-    def __init__(self, root: Path, reserved: Sequence[str] = ()) -> None:
-        self._reserved = reserved  # Nombres que no se usan, aunque estén libres.
+    """La carpeta a la que van las notas nuevas."""
+
+    def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(os.path.expanduser(root)))
         if not os.path.isdir(self.root):
             raise NotesError(f"La carpeta {self.root} no existe. Créala o revisa la ruta.")
+        self._disk = Root(self.root)
+
+    def checked_root(self) -> Path:
+        """Su ruta. Falla si ya no está, o si se ha desmontado su disco: la nota se perdería."""
+        with explained():
+            os.stat(self.root)
+        self._disk.check()
+        return self.root
 
     def create(self, titulo: str, texto: str) -> Proposal:
+        """Propone una nota nueva. Recibe los argumentos de crear_nota."""
         draft = prepare(titulo, texto)
-        question = f"¿Guardo la nota «{self.free_name(draft)}»?\n{IF_TAKEN}\n{in_full(draft.text)}"
-        return Proposal(question, lambda: self.save(draft))
+        question = propose_new(self.checked_root(), draft).question
+        return Proposal(question, lambda: propose_new(self.checked_root(), draft).apply())
 
-    def free_name(self, draft: Draft) -> str:
-        """Da el nombre que tendría la nota si se guardara ahora."""
+
+def propose_new(folder: Path, draft: Draft, reserved: Sequence[str] = ()) -> Proposal:
+    """La pregunta para guardar un borrador. Los nombres de `reserved` no se usan."""
+
+    def write() -> str:
         with explained():
-            return next(self._free_names(draft.stem))
+            return save_new(folder, free_names(folder, draft.stem, reserved), draft.text.encode())
 
-    def save(self, draft: Draft) -> str:
-        """Escribe un archivo temporal y, solo cuando está completo, le da nombre de nota."""
-        temporary = self.root / f".bandeja-{uuid4().hex}.tmp"
-        with explained():
-            try:
-                with open(temporary, "xb") as file:
-                    file.write(draft.text.encode("utf-8"))
-                    file.flush()
-                    os.fsync(file.fileno())  # Sin esto, un apagón podría dejar la nota vacía.
-                names = self._free_names(draft.stem)
-                while True:
-                    name = next(names)
-                    with suppress(FileExistsError):  # Otro se adelantó: prueba con el siguiente.
-                        _publish(temporary, self.root / name)
-                        return name
-            finally:
-                with suppress(OSError):
-                    temporary.unlink()
+    name = next(free_names(folder, draft.stem, reserved))
+    return Proposal(f"¿Guardo la nota «{name}»?\n{IF_TAKEN}\n{in_full(draft.text)}", write)
 
-    def _free_names(self, stem: str) -> Iterator[str]:
-        taken = {_fold(name) for name in [*os.listdir(self.root), *self._reserved]}
-        for number in count(1):
-            name = f"{stem}.md" if number == 1 else f"{stem}-{number}.md"
-            if _fold(name) not in taken:
-                yield name
+
+def free_names(folder: Path, stem: str, reserved: Sequence[str] = ()) -> Iterator[str]:
+    """«Plan.md», «Plan-2.md», «Plan-3.md»… sin los que ya están ocupados."""
+    with explained():
+        present = os.listdir(folder) if os.path.lexists(folder) else []
+    taken = {_fold(name) for name in [*present, *reserved]}
+    for number in count(1):
+        name = f"{stem}.md" if number == 1 else f"{stem}-{number}.md"
+        if _fold(name) not in taken:
+            yield name
+
+
+def save_new(folder: Path, names: Iterable[str], data: bytes) -> str:
+    """Escribe un archivo temporal y, cuando está completo, le da el primer nombre libre."""
+    folder.mkdir(parents=True, exist_ok=True)
+    temporary = folder / f".bandeja-{uuid4().hex}.tmp"
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # Sin esto, un apagón podría dejar la nota vacía.
+        for name in names:
+            with suppress(FileExistsError):  # Otro se adelantó: prueba con el siguiente.
+                _publish(temporary, folder / name)
+                return name
+        raise FileExistsError(errno.EEXIST, "el nombre ya está ocupado")
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def _fold(name: str) -> str:
@@ -109,6 +130,7 @@ def turn(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """Convierte un fallo del disco en un mensaje con su causa."""
     try:
         yield
     except OSError as error:  # Su texto lleva la ruta, que el modelo no debe ver.

@@ -1,96 +1,170 @@
 """Propone cambios en las notas públicas de una bóveda, y los aplica si siguen siendo los mismos."""
 
+import posixpath
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 
-from lecciones.bandeja import cambios
-from lecciones.bandeja.borrador import Proposal, checked_text, prepare
-from lecciones.bandeja.carpeta import Inbox, explained, turn
+from lecciones.bandeja import (
+    anadido,
+    atributos,
+    campos,
+    destino,
+    guardas,
+    marcas,
+    nueva,
+    propiedades,
+    repaso,
+)
+from lecciones.bandeja.borrador import (
+    Proposal,
+    Write,
+    checked_text,
+    checked_value,
+    in_full,
+    prepare,
+)
+from lecciones.bandeja.carpeta import Inbox, explained, save_new, turn
+from lecciones.bandeja.lineas import Change
 from lecciones.bandeja.reemplazo import replace
-from lecciones.boveda.fachada import KINDS, MAX_NOTE_BYTES, Catalog, Note, Vault, path_key
-from notas_core import NotesError, to_text
+from lecciones.boveda.fachada import Catalog, Keys, Note, Vault, diario
+from notas_core import NotesError
 
-RETRIES, PAUSE_SECONDS = 60, 0.05
+RETRIES = 60
+PAUSE_SECONDS = 0.05
 CHANGED = "No se ha guardado nada: la bóveda cambió mientras la persona decidía. Repite la llamada."
+
+# Recibe las notas, la que hay que cambiar y la sección que llevaba su nombre, como en «nota#A».
+Edit = Callable[[Catalog, Note, str], Change]
+
+
+class Plan(NamedTuple):
+    """Lo que hay que escribir, calculado con las notas de un momento dado."""
+
+    name: str
+    old: bytes | None  # Es None si la nota aún no existe.
+    new: bytes
+    change: Change
 
 
 class Editor:
+    """Cada método público es una herramienta, y recibe sus mismos argumentos."""
+
     def __init__(self, inbox: Inbox, vault: Vault) -> None:
-        self._inbox, self._vault = inbox, vault
+        self._inbox = inbox
+        self._vault = vault
+        self._days = nueva.DayMaker()
 
     def append(self, nombre: str, texto: str, seccion: str) -> Proposal:
+        """Propone añadir un texto a una nota."""
         text = checked_text(texto).strip("\n")
-        found, anchor = self._vault.answer(lambda catalog: catalog.find_part(nombre), lambda _: ())
-        return self._propose(found.name, lambda note: cambios.append(note, text, seccion or anchor))
+
+        def edit(catalog: Catalog, note: Note, anchor: str) -> Change:
+            return anadido.append(note, text, seccion or anchor, catalog.apps.is_logseq)
+
+        return self._propose(nombre, edit)
 
     def mark(self, nombre: str, linea: int, texto: str, hecha: bool) -> Proposal:
-        return self._propose(nombre, lambda note: cambios.mark(note, linea, texto, hecha))
+        """Propone marcar o desmarcar una tarea."""
 
-    def _propose(self, name: str, change: Callable[[Note], tuple[str, bytes]]) -> Proposal:
-        def plan() -> tuple[Note, str, bytes]:
-            note = self._vault.note(name)
-            question, data = change(note)
-            _check_attachments(note.data, data)
-            return note, question, data
+        def edit(catalog: Catalog, note: Note, _: str) -> Change:
+            return marcas.mark(note, linea, texto, hecha, catalog.apps.tasks)
 
-        first, shown, _ = plan()
-        path = self._vault.root / first.name
+        return self._propose(nombre, edit, may_create=False)
 
-        def write(retries: int = RETRIES) -> str:
+    def set_value(
+        self, nombre: str, clave: str, valor: str, linea: int | None, texto: str
+    ) -> Proposal:
+        """Propone cambiar una propiedad de una nota o, con `linea`, un campo de una tarea."""
+        key = checked_value(clave, "clave")
+        value = checked_value(valor, "valor")
+        if (linea is None) != (not texto):
+            raise NotesError("Para cambiar una tarea hacen falta las dos cosas: linea y texto.")
+
+        def edit(catalog: Catalog, note: Note, _: str) -> Change:
+            spelling = catalog.derived(Keys).spelling(key)
+            if linea is None:
+                return propiedades.change(note, spelling, value, catalog.apps.is_logseq)
+            return campos.change(note, linea, texto, spelling, value, catalog.apps.tasks)
+
+        return self._propose(nombre, edit, may_create=linea is None)
+
+    def _propose(self, typed: str, edit: Edit, may_create: bool = True) -> Proposal:
+        def plan(catalog: Catalog) -> Plan:
             try:
-                with turn(path.parent):
-                    note, question, data = plan()  # Sobre la nota de ahora, con lo que se editó.
-                    if question != shown:
-                        raise NotesError(CHANGED)
-                    replace(path, note.data, data)
-                    return note.name
-            except (BlockingIOError, FileExistsError, PermissionError):  # Otro la está usando.
-                if not retries:
+                note, anchor = catalog.find_part(typed)
+            except diario.MissingDay as missing:
+                if not may_create:
                     raise
-            time.sleep(PAUSE_SECONDS)
-            return write(retries - 1)
+                return self._plan_day(catalog, missing, edit)
+            return self._plan_edit(catalog, note, edit(catalog, note, anchor))
 
-        return Proposal(shown, explained()(write))
+        def current() -> Plan:
+            return self._vault.answer(plan, lambda made: [made.name])
 
-    def create(self, titulo: str, texto: str, carpeta: str) -> Proposal:
-        draft, root = prepare(titulo, texto), self._vault.root
-        _check_attachments(b"", draft.text.encode("utf-8"))
-
-        def plan(catalog: Catalog) -> tuple[str, str, Proposal]:
-            folder, *others = catalog.inside(carpeta)
-            path = root / folder if carpeta else self._inbox.root
-            if others or not path.is_dir() or path.resolve() != path:
-                raise NotesError("La carpeta ya no existe, es un enlace o hay varias. Revísala.")
-            # Ocupar el nombre de una nota privada que falta destaparía sus copias en conflicto.
-            hidden = [root / name for name in catalog.folder.privacy.hidden]
-            inbox = Inbox(path, [note.name for note in hidden if note.parent == path])
-            if not path.is_relative_to(root):
-                return "", "", inbox.create(titulo, texto)
-            folder = "".join(f"{part}/" for part in path.relative_to(root).parts)
-            heading = f"{_namesakes(catalog, draft.stem)}Carpeta de la bóveda: /{folder}\n"
-            return folder, heading, inbox.create(titulo, texto)
+        shown = current()
 
         def write() -> str:
-            folder, heading, proposal = self._vault.answer(plan, lambda _: ())
-            if heading != shown:
+            path = destino.real_folder(self._vault.root, posixpath.dirname(shown.name))
+            with turn(path if shown.old is not None else self._vault.root):
+                made = current()  # Sobre la nota de ahora, con lo que se haya editado.
+                if made.change.question != shown.change.question:
+                    raise NotesError(CHANGED)
+                if made.old is not None:
+                    replace(self._vault.root / made.name, made.old, made.new)
+                    return made.name
+            save_new(path, [posixpath.basename(made.name)], made.new)
+            return made.name
+
+        change = shown.change
+        return Proposal(change.question, lambda: _patiently(write), change.before, change.after)
+
+    def _plan_edit(self, catalog: Catalog, note: Note, change: Change) -> Plan:
+        new = repaso.checked(note, change)
+        guardas.check_text(catalog, note, new)
+        with explained():
+            atributos.check_replaceable(self._vault.root / note.name)
+        if catalog.folder.privacy.would_hide(new.name, new.text):
+            warning = guardas.visibility(catalog, new)
+            change = change._replace(question=f"{warning}\n{change.question}")
+        return Plan(note.name, note.data, new.data, change)
+
+    def _plan_day(self, catalog: Catalog, missing: diario.MissingDay, edit: Edit) -> Plan:
+        """La nota de un día que aún no existe: su plantilla, con el cambio ya hecho."""
+        empty = self._days.start(catalog, missing)
+        change = edit(catalog, empty, missing.anchor)
+        new = repaso.checked(empty, change)
+        guardas.check_text(catalog, empty, new)
+        question = f"La nota de ese día no existe. ¿Creo «{new.name}»?"
+        question += f"\n{guardas.visibility(catalog, new)}\n{in_full(new.text)}"
+        return Plan(new.name, None, new.data, change._replace(question=question))
+
+    def create(self, titulo: str, texto: str, carpeta: str) -> Proposal:
+        """Propone una nota nueva, en la bandeja o en una carpeta de la bóveda."""
+        draft = prepare(titulo, texto)
+        guardas.check_attachments(None, repaso.note_from("", draft.text.encode()))
+
+        def plan(catalog: Catalog) -> nueva.NewNote:
+            destino.check_title(catalog, titulo)
+            return nueva.plan(catalog, self._inbox, draft, carpeta)
+
+        shown = self._vault.answer(plan, lambda _: ())
+
+        def write() -> str:
+            made = self._vault.answer(plan, lambda _: ())
+            if made.heading != shown.heading:
                 raise NotesError(CHANGED)
-            return folder + proposal.apply()
+            return made.folder + made.proposal.apply()
 
-        _, shown, first = self._vault.answer(plan, lambda _: ())
-        return Proposal(shown + first.question, write)
-
-
-def _namesakes(catalog: Catalog, stem: str) -> str:
-    names = [note.name for note in catalog.by_name if path_key(stem) in map(path_key, note.names)]
-    return "".join(
-        f"Atención: «{name}» ya se llama así. La nueva podría quedarse con sus enlaces "
-        f"(notas que la enlazan: {catalog.links.counts.incoming[name]}).\n"
-        for name in sorted(names, key=lambda name: -catalog.links.counts.incoming[name])[:5]
-    )
+        return Proposal(shown.heading + shown.proposal.question, write)
 
 
-def _check_attachments(old: bytes, new: bytes) -> None:
-    """La bóveda sirve los adjuntos que enlaza una nota pública, aunque sean de una privada."""
-    before, after = (Note("", data, 0, to_text(data, MAX_NOTE_BYTES)).links for data in (old, new))
-    if any(link.key.endswith(tuple(KINDS)) for link in set(after) - set(before)):
-        raise NotesError("El texto enlaza un adjunto, y eso lo haría público. Quita ese enlace.")
+def _patiently(write: Write) -> str:
+    """Si otro programa está usando la nota, espera un poco y vuelve a intentarlo."""
+    with explained():
+        for _ in range(RETRIES):
+            with suppress(BlockingIOError, FileExistsError, PermissionError):
+                return write()
+            time.sleep(PAUSE_SECONDS)
+        return write()

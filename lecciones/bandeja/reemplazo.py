@@ -3,29 +3,26 @@
 import ctypes
 import errno
 import os
-import shutil
 import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+from lecciones.bandeja import atributos
 from notas_core import NotesError, read_bytes
 
-CWD, RENAME_EXCHANGE = -100, 2  # AT_FDCWD y RENAME_EXCHANGE, según «man renameat2».
+# AT_FDCWD y RENAME_EXCHANGE, según «man renameat2».
+CWD = -100
+RENAME_EXCHANGE = 2
 
 
 def replace(path: Path, old: bytes, new: bytes) -> None:
     """Si otro programa está escribiendo en la nota, lanza BlockingIOError y no la cambia."""
-    info = os.lstat(path)
-    if not info.st_mode & 0o200 or info.st_nlink > 1:  # 0o200: su dueño puede escribir.
-        raise NotesError("La nota es de solo lectura o tiene un enlace duro. Cámbiala a mano.")
     temporary = path.with_name(f".bandeja-{uuid4().hex}.tmp")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            if sys.platform != "win32":  # En Windows hereda los permisos de su carpeta.
-                os.fchown(file.fileno(), info.st_uid, info.st_gid)
-                shutil.copystat(path, temporary)  # Los permisos. La fecha se renueva al escribir.
+            atributos.copy(path, temporary, file.fileno())
             file.write(new)
             file.flush()
             os.fsync(file.fileno())

@@ -162,6 +162,10 @@ class Keys:
     def _of_all_tasks(self) -> dict[str, str]:
         return _names(task for note in self._catalog.by_name for task in note.tasks)
 
+    def spelling(self, typed: str) -> str:
+        """Una clave tal como se escribe en las notas, si la tiene alguna."""
+        return self._of_all_notes.get(fold(typed), typed)
+
     def unknown(self, typed: str, of_tasks: bool) -> list[str]:
         """El aviso para una clave que no tiene ninguna fila."""
         key = fold(typed)

@@ -17,7 +17,7 @@ from lecciones.boveda.disco.copias import Originals
 from lecciones.boveda.disco.etiquetas import TagHits, TagPatterns, Tags
 from lecciones.boveda.disco.lineas import Reading
 from lecciones.boveda.disco.motivos import Reason
-from lecciones.boveda.disco.patrones import Exclusions
+from lecciones.boveda.disco.patrones import Exclusions, with_folders
 from lecciones.boveda.disco.rutas import PathRules
 from lecciones.boveda.texto.cabecera import body_start
 from lecciones.boveda.texto.nota import MAX_NOTE_BYTES
@@ -77,6 +77,15 @@ class Privacy:
         """Por qué quedaría oculta una nota con esa ruta y ese texto. No cambia nada."""
         tags = Tags(text)
         return self._reason(name, tags, self._tags.hits(name, tags))
+
+    def would_reveal(self, name: str, old: str, new: str) -> bool:
+        """Si cambiar así una nota desharía una suposición, de ahora o de más adelante."""
+        named = [each for path in with_folders(name) for each in self.exclusions.naming(path)]
+        named += self._tags.hits(name, Tags(new)).exact
+        # En cuanto un patrón encuentra algo, deja de ocultar lo que se le parece.
+        if {each.rule for each in named} & {each.rule for each in self.unmatched}:
+            return True
+        return marca.is_marked_public(new) and not marca.is_marked_public(old)
 
     def hides_unread(self, name: str) -> bool:
         """Si hay que callar el nombre de una nota, o de una carpeta, que no se puede leer."""

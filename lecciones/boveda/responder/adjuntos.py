@@ -104,8 +104,15 @@ class _Linked:
 def attachment_links(note: Note) -> list[Link]:
     """Todo lo que puede llevar a un adjunto. Una propiedad como «cover: img/a.png» también vale."""
     values = [value.written for _, own in note.fields.values() for value in own]
-    files = [unquote(value) for value in values if "." in value[-7:]]
+    files = [unquote(value) for value in values if "." in value[-7:] and "://" not in value]
     return [*note.links, *(link_to(file, False) for file in files)]
+
+
+def linked_files(catalog: Catalog, note: Note) -> set[str]:
+    """Los archivos, ocultos o no, a los que llevan los enlaces de una nota."""
+    attachments = catalog.folder.attachments
+    paths = Paths(attachments.public() | attachments.hidden(), catalog.apps)
+    return {_destination(paths, note, link) for link in attachment_links(note)} - {""}
 
 
 def _destination(paths: Paths, note: Note, link: Link) -> str:

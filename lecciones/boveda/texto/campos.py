@@ -94,21 +94,37 @@ def _grouped_lines(markdown: str, start: int) -> Iterator[list[range]]:
     yield group
 
 
-def _fields_in(text: str, markdown: str, line: range) -> list[tuple[str, list[str]]]:
-    """Se buscan en `markdown`, que tiene el código tapado, y su valor se copia de `text`."""
+def _located(markdown: str, line: range) -> Iterator[tuple[str, list[range]]]:
+    """Cada campo de una línea, y los tramos de su valor. Son varios si lleva otro campo dentro."""
     if markdown.find("::", line.start, line.stop) < 0:
-        return []
+        return
     whole = _LINE_FIELD.match(markdown, line.start, line.stop)
     position = whole.end() if whole else line.start
-    found = []
+    enclosed = []
     outside = []  # Lo que queda de la línea al quitar los campos que van entre signos.
     for opening in _OPENING.finditer(markdown, position, line.stop):
         if opening.start() < position:
             continue
         if inside := _ENCLOSED.match(markdown, opening.start() + 1, line.stop):
-            found.append((opening["key"].strip(), text[opening.end() : inside.end()]))
-            outside.append(text[position : opening.start()])
+            enclosed.append((opening["key"].strip(), [range(opening.end(), inside.end())]))
+            outside.append(range(position, opening.start()))
             position = inside.end() + 1
     if whole:
-        found.insert(0, (whole["key"].strip(), "".join(outside) + text[position : line.stop]))
-    return [(key, field_values(key, value)) for key, value in found]
+        yield whole["key"].strip(), [*outside, range(position, line.stop)]
+    yield from enclosed
+
+
+def _fields_in(text: str, markdown: str, line: range) -> list[tuple[str, list[str]]]:
+    """Se buscan en `markdown`, que tiene el código tapado, y su valor se copia de `text`."""
+    return [
+        (key, field_values(key, "".join(text[span.start : span.stop] for span in spans)))
+        for key, spans in _located(markdown, line)
+    ]
+
+
+def field_spans(text: str) -> Iterator[tuple[str, range]]:
+    """La clave de cada campo de un texto, y dónde está su valor, con los espacios que lo rodean."""
+    markdown = only_markdown(text)
+    for line in re.compile(".+").finditer(markdown, body_start(text)):
+        for key, spans in _located(markdown, range(*line.span())):
+            yield key, spans[0]

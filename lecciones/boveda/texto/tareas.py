@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lecciones.boveda.texto import cabecera, campos
-from lecciones.boveda.texto.bloques import BLANK, BULLET, INLINE_CODE
+from lecciones.boveda.texto.bloques import BLANK, BULLET, INLINE_CODE, blank
 from lecciones.boveda.texto.fila import Row, without_spans
 from lecciones.boveda.texto.frases import Prose, readable
 from lecciones.boveda.texto.palabras import fold
@@ -35,8 +35,8 @@ _SIGNS = [
     ("cancelled", "❌"),
 ]
 _DATES = [(key, re.compile(f"(?:{sign}){_DATE}", re.IGNORECASE)) for key, sign in _SIGNS]
-_PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
-_PRIORITIES |= {"[#A]": "high", "[#B]": "medium", "[#C]": "low"}
+PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
+PRIORITIES |= {"[#A]": "high", "[#B]": "medium", "[#C]": "low"}
 _AT_FIELD = re.compile(r"(?<!\S)@(\w{1,60})\(([^()\n]+)\)")  # «@due(2026-12-25)», de TaskPaper.
 # Estas dos claves valen lo que la primera de su lista que tenga la tarea.
 SYNONYMS = {
@@ -76,9 +76,10 @@ class Task(Row):
                     if is_own or fold(key) not in _NOT_SHARED:
                         written.add(fold(key))
                         yield key, values
-        for key, value in _signed(INLINE_CODE.sub("", own_text)):
+        for key, span in signed_spans(own_text):
+            value = own_text[span.start : span.stop]
             if fold(key) not in written:
-                yield key, [value]
+                yield key, [PRIORITIES.get(value, value)]
             if key in _NOT_SHARED:
                 written.add(key)
 
@@ -99,15 +100,17 @@ class Task(Row):
         return self._note.values(key)
 
 
-def _signed(text: str) -> Iterator[tuple[str, str]]:
-    """Las claves que no se escriben con «::»."""
-    yield from _AT_FIELD.findall(text)
+def signed_spans(text: str) -> Iterator[tuple[str, range]]:
+    """Las claves de una tarea que no se escriben con «::», y dónde está el valor de cada una."""
+    text = INLINE_CODE.sub(blank, text)
+    for field in _AT_FIELD.finditer(text):
+        yield field[1], range(*field.span(2))
     for key, pattern in _DATES:
         if found := pattern.search(text):
-            yield key, found[1]
-    for sign, level in _PRIORITIES.items():
-        if sign in text:
-            yield "priority", level
+            yield key, range(*found.span(1))
+    for sign in PRIORITIES:
+        if (position := text.find(sign)) >= 0:
+            yield "priority", range(position, position + len(sign))
 
 
 class _Surroundings(Row):

@@ -15,7 +15,7 @@ def url():
 
 
 def test_a_chat_hides_what_is_excluded_and_outlives_an_error(tmp_path, write):
-    write({"Huerto.md": "Riego los tomates 🍅", "-Diario/Hoy.md": "Mi secreto: tomates y ciruelas"})
+    write({"Huerto.md": "Riego los tomates 🍅", "-Diario/Hoy.md": "Azafrán, tomates y ciruelas"})
 
     def respond(request):
         if request.body["messages"][-1]["content"] == "falla":
@@ -38,7 +38,7 @@ def test_a_chat_hides_what_is_excluded_and_outlives_an_error(tmp_path, write):
     assert "clave-de-prueba" not in result.stdout + result.stderr
     assert {request.body["temperature"] for request in api.requests} == {0}
     sent = str([request.body for request in api.requests])
-    assert "secreto" not in sent and "Hoy.md" not in sent and "ya no" not in sent
+    assert "Azafrán" not in sent and "Hoy.md" not in sent and "ya no" not in sent
 
 
 def test_a_missing_folder_is_the_one_line_of_the_vault(tmp_path, url):

@@ -22,7 +22,7 @@ from notas_core import MAX_BYTES, NotesError
 
 
 def save(root, title, text="texto"):
-    return Inbox(root).save(prepare(title, text))
+    return Inbox(root).create(title, text).apply()
 
 
 def contents(root):
@@ -56,7 +56,7 @@ def disk(request, tmp_path, monkeypatch):
         ("/tmp/fuera", "tmp fuera.md"),
         ("C:\\fuera", "C fuera.md"),
         ("a.md:flujo", "a.md flujo.md"),
-        (".notasignore", "notasignore.md"),
+        (".gitignore", "gitignore.md"),
         (" . .oculta. ", "oculta.md"),
         ("~$temporal", "$temporal.md"),
         ("NUL", "_NUL.md"),
@@ -237,7 +237,7 @@ def test_a_crash_at_any_line_leaves_a_whole_note_or_none(disk):
     previous = sys.gettrace()
     sys.settrace(snapshot)
     try:
-        inbox.save(draft)
+        inbox.create(draft.stem, draft.text).apply()
     finally:
         sys.settrace(previous)
     assert (states[0], states[-1]) == ({}, {"Plan.md": text})
@@ -256,9 +256,9 @@ def test_the_whole_text_is_sent_to_the_disk_before_it_has_a_name(disk, monkeypat
 def test_a_process_that_dies_leaves_only_a_hidden_file_that_is_no_note(tmp_path):
     script = (
         "import os, sys\n"
-        "from lecciones.bandeja.carpeta import Draft, Inbox\n"
+        "from lecciones.bandeja.carpeta import Inbox\n"
         "os.fsync = lambda descriptor: os._exit(9)\n"
-        "Inbox(sys.argv[1]).save(Draft('Plan', 'a medias'))"
+        "Inbox(sys.argv[1]).create('Plan', 'a medias').apply()"
     )
     assert run([sys.executable, "-c", script, str(tmp_path)], cwd=REPO).returncode == 9
     [leftover] = os.listdir(tmp_path)
@@ -292,8 +292,9 @@ def test_a_folder_that_is_gone_is_not_created_again(tmp_path):
     root = tmp_path / "bandeja"
     root.mkdir()
     inbox = Inbox(root)
+    asked = inbox.create("Plan", "texto")
     root.rmdir()
-    for action in (inbox.free_name, inbox.save):
+    for action in (asked.apply, lambda: inbox.create("Plan", "texto")):
         with pytest.raises(NotesError, match="ya no existe"):
-            action(prepare("Plan", "texto"))
+            action()
     assert contents(tmp_path) == {}

@@ -51,13 +51,13 @@ def test_added_text_goes_in_its_place_and_every_other_byte_stays(
     assert files(tmp_path) == {"n.md": new.encode()}
 
 
-def test_a_link_to_a_section_names_it_and_the_question_says_where_it_ends(tmp_path, write):
+def test_a_link_to_a_section_names_it_and_so_does_the_question(tmp_path, write):
     write({"d/n.md": "# A\n## Sub\n# B\n"})
     proposal = editor_of(tmp_path).append("[[n#a]]", "b", "")
-    assert "la sección «A», bajo «Sub», de «d/n.md»" in proposal.question
+    assert "la sección «A» de «d/n.md»" in proposal.question
     assert proposal.question.endswith("\n\nb")
     proposal.apply()
-    assert files(tmp_path) == {"d/n.md": b"# A\n## Sub\n\nb\n# B\n"}
+    assert files(tmp_path) == {"d/n.md": b"# A\n\nb\n## Sub\n# B\n"}
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_useless_addition_is_refused(tmp_path, write, old, section, text, word
 
 
 def test_a_note_never_grows_past_what_the_vault_reads(tmp_path, write, monkeypatch):
-    monkeypatch.setattr("lecciones.bandeja.editor.MAX_NOTE_BYTES", 10)
+    monkeypatch.setattr("lecciones.bandeja.repaso.MAX_NOTE_BYTES", 10)
     write({"n.md": "a" * 10})
     with pytest.raises(NotesError, match="demasiado grande"):
         editor_of(tmp_path).append("n.md", "b", "")
@@ -162,7 +162,8 @@ def test_a_private_an_excluded_and_a_missing_note_get_the_same_refusal(tmp_path,
         for name in [*hidden, ".notasignore", "../vacía/Pública.md", "C:Claves.md"]:
             yield outcome(editor.append, name, "b", "")
             yield outcome(editor.mark, name, 1, "secreto", True)
-        for folder in ("Diario", "Caja", ".x", "..", "../vacía", str(tmp_path)):
+            yield outcome(editor.set_value, name, "k", "v", None, "")
+        for folder in (".x", "..", "../vacía", str(tmp_path)):
             yield outcome(editor.create, "Nueva", "b", folder)
 
     refusals = list(answers(editor_of(tmp_path / "llena", exclude=["Fuera.md"])))
@@ -178,7 +179,7 @@ def test_what_turns_private_during_the_question_is_not_written(tmp_path, write, 
     asked = (
         editor.append("n", "b", ""),
         editor.mark("n", 1, "a", True),
-        editor.create("m", "b", "d"),
+        editor.set_value("n", "k", "v", None, ""),
     )
     write(edit)
     before = files(tmp_path)
@@ -207,8 +208,9 @@ def test_added_text_cannot_disarm_a_mark_written_later(tmp_path, write, old, tex
     [
         *("![[nómina.txt]]", "[[NOMINA.TXT.md|a]]", "[a](n%C3%B3mina.txt#b)"),
         *('<img src="nómina.txt">', "[a]: nómina.txt", "%% [[no\u0301mina.txt]] %%"),
+        *("cover:: nómina.txt", "- a [foto:: x/../n%C3%B3mina.txt]"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_no_write_publishes_the_attachment_of_a_private_note(tmp_path, write, vault_of, link):
     vault = vault_of({"Claves.md": PRIVATE + "![[nómina.txt]]", "nómina.txt": "x", "n.md": "a"})
@@ -234,7 +236,9 @@ def test_no_write_goes_through_a_link(tmp_path, write, linked):
     write({"bóveda/d/n.md": "a", "fuera/d/n.md": "a"})
     root, outside = tmp_path / "bóveda", tmp_path / "fuera"
     editor = editor_of(root)
-    asked = editor.append("d/n.md", "b", ""), editor.create("m", "b", "d")
+    asked = [editor.append("d/n.md", "b", ""), editor.set_value("d/n.md", "k", "v", None, "")]
+    if linked == "d":
+        asked += [editor.create("m", "b", "d"), editor.create("m", "b", "d/nueva")]
     os.rename(root / linked, tmp_path / "apartada")
     symlink_or_skip(root / linked, outside / linked)
     for action in (*(each.apply for each in asked), lambda: editor.append("d/n.md", "b", "")):
@@ -266,3 +270,69 @@ def test_the_question_warns_of_a_public_namesake_and_its_backlinks(tmp_path, wri
     first, second, *_ = editor.create("tesis", "b", "").question.splitlines()
     assert "«Proyectos/Tesis.md»" in first and "enlazan: 3" in first and "«Doctorado.md»" in second
     assert "cambió" in outcome(unwarned.apply)
+
+
+def test_a_property_cannot_publish_an_attachment_whether_or_not_it_exists(tmp_path, write):
+    write({"n.md": "a", "nómina.txt": "x"})
+    editor = editor_of(tmp_path)
+    for file in ("nómina.txt", "otra.txt"):
+        assert "adjunto" in outcome(editor.set_value, "n", "cover", file, None, "")
+        assert "adjunto" in outcome(editor.create, "m", f"---\ncover: {file}\n---\n", "")
+
+
+def test_no_write_undoes_a_guess(tmp_path, write):
+    write({"n.md": "a", "t.md": "#terapia", "Diario/a.md": "", ".notasignore": "#terapai\nDairio/"})
+    editor = editor_of(tmp_path)
+    refusals = [
+        outcome(editor.append, "n", "#terapai", ""),
+        outcome(editor.set_value, "n", "privado", "no", None, ""),
+        outcome(editor.create, "m", "privado:: no", ""),
+    ]
+    assert all("qué notas se ocultan" in refusal for refusal in refusals)
+    assert "queda oculta" in outcome(editor.create, "m", "b", "Dairio")
+    assert "lista de notas ocultas" in outcome(Inbox(tmp_path).create, "notasignore", "!*")
+
+
+def test_a_hidden_path_is_refused_and_a_private_folder_is_like_an_absent_one(tmp_path, write):
+    write({"llena/Caja/Sola.md": PRIVATE, "llena/Diario/a.md": "", "llena/Privado/a.md": ""})
+    write({"llena/a.md": "", "vacía/a.md": ""})
+
+    def answers(folder):
+        editor = editor_of(tmp_path / folder, exclude=["Diario/"])
+        refusals = [outcome(editor.create, "a", "b", each) for each in ("Diario", "Privado/x")]
+        proposal = editor.create("Nueva", "b", "Caja")
+        return [*refusals, proposal.question, proposal.apply()]
+
+    replies = answers("llena")
+    assert replies == answers("vacía")
+    assert (
+        "queda oculta" in replies[0] and replies[1] == replies[0] and replies[3] == "Caja/Nueva.md"
+    )
+
+
+def test_the_question_says_whether_the_new_note_will_be_public(tmp_path, write):
+    write({"Claves.md": PRIVATE, "n.md": "a"})
+    editor = editor_of(tmp_path)
+    assert "será pública" in editor.create("Claves", "otra cosa", "").question
+    assert "será privada" in editor.create("Claves 2", "otra cosa", "").question
+    assert "será privada" in editor.append("n", "#confidencial", "").question
+
+
+def test_missing_folders_are_created_and_a_path_in_the_title_is_told(tmp_path, write):
+    write({"Diario/a.md": ""})
+    editor = editor_of(tmp_path)
+    proposal = editor.create("Plan 25/12", "b", "diario/2027/01")
+    assert "/Diario/2027/01/" in proposal.question and not (tmp_path / "Diario/2027").exists()
+    assert proposal.apply() == "Diario/2027/01/Plan 25 12.md"
+    assert "argumento carpeta" in outcome(editor.create, "Diario/2026-12-29", "b", "")
+    assert "«Notas de TCP IP.md»" in editor.create("Notas de TCP/IP", "b", "").question
+
+
+def test_nothing_is_saved_where_a_disk_has_been_unmounted(tmp_path, write):
+    write({"disco/a.md": "a"})
+    inbox, editor = Inbox(tmp_path / "disco"), editor_of(tmp_path / "disco")
+    asked = [inbox.create("m", "b"), editor.create("m", "b", "")]
+    os.rename(tmp_path / "disco", tmp_path / "desmontado")
+    os.mkdir(tmp_path / "disco")
+    assert all("no está montado" in outcome(proposal.apply) for proposal in asked)
+    assert files(tmp_path / "disco") == {}

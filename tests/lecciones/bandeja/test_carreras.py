@@ -1,5 +1,6 @@
 """Lección 7 con una bóveda: lo que escribió una persona no se pierde, pase lo que pase."""
 
+import ctypes
 import errno
 import os
 import random
@@ -275,8 +276,43 @@ def test_the_note_keeps_its_permissions_and_its_owner(note, mode):
 
 def test_a_read_only_or_hard_linked_note_is_left_alone(note):
     note.chmod(stat.S_IREAD)
-    assert "solo lectura" in outcome(add, note)
+    assert "solo lectura" in outcome(editor_of(note.parent).append, "n", "b", "")
     note.chmod(stat.S_IREAD | stat.S_IWRITE)
     os.link(note, note.with_name("otro nombre"))
     assert "enlace duro" in outcome(add, note)
     assert files(note.parent) == {"n.md": OLD, "otro nombre": OLD}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows no tiene estos permisos")
+def test_a_note_of_someone_else_is_refused_before_the_question(note, monkeypatch):
+    note.chmod(0o664)
+    monkeypatch.setattr(os, "geteuid", lambda: note.stat().st_uid + 1)
+    assert "otro usuario" in outcome(editor_of(note.parent).append, "n", "b", "")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="son los permisos de Windows")
+def test_on_windows_the_note_keeps_permissions_of_its_own(note):
+    security = ctypes.WinDLL("advapi32")
+
+    def rules():
+        found, size = ctypes.create_string_buffer(4096), ctypes.c_uint32()
+        assert security.GetFileSecurityW(str(note), 4, found, 4096, ctypes.byref(size))
+        return found.raw[20 : size.value]  # Sin la cabecera.
+
+    inherited, own = rules(), ctypes.c_void_p()
+    parse = security.ConvertStringSecurityDescriptorToSecurityDescriptorW
+    assert parse("D:P(A;;FA;;;WD)", 1, ctypes.byref(own), None)
+    assert security.SetFileSecurityW(str(note), 4, own)
+    before = rules()
+    add(note)
+    assert rules() == before != inherited
+
+
+def test_edits_during_the_question_survive_a_change_of_value(note):
+    editor = editor_of(note.parent)
+    note.write_bytes(b"k:: 1\n")
+    kept, outdated = (editor.set_value("n", "k", value, None, "") for value in "23")
+    save_by_renaming(note, b"mio\n\nk:: 1\n")
+    kept.apply()
+    assert "cambió" in outcome(outdated.apply)  # Mostró un valor que ya no es el que borraría.
+    assert files(note.parent) == {"n.md": b"mio\n\nk:: 2\n"}

@@ -1,4 +1,4 @@
-"""Lección 7 con --boveda, por MCP: las tres herramientas, sus preguntas y la línea de órdenes."""
+"""Lección 7 con --boveda, por MCP: las cuatro herramientas, sus preguntas y la línea de órdenes."""
 
 import asyncio
 from types import SimpleNamespace
@@ -13,21 +13,28 @@ from mcp.types import ElicitResult
 from lecciones.bandeja import server as bandeja
 from lecciones.bandeja.carpeta import Inbox
 from lecciones.boveda.nucleo import Vault
-from lecciones.comun.demo import stdio_server, text_of
+from lecciones.comun.argumentos import REFUSED
+from lecciones.comun.demo import call, stdio_server, text_of
 
 pytestmark = pytest.mark.anyio
 
 OLD = {"d/n.md": b"# Hoy\n- [ ] regar\n"}
+DIARY = {"d/2026-01-30.md": b""}
+MOVED = "# Hoy\n- [ ] regar 📅 2027-01-08\n"
 TICK = {"nombre": "d/n.md", "linea": 2, "texto": "regar"}
 ADD = {"nombre": "n", "texto": "- podar", "seccion": "hoy"}
+MOVE = TICK | {"clave": "vence", "valor": "2027-01-08"}
+TO_A_DAY = {"nombre": "2027-01-08", "texto": "- podar"}
 each_tool = pytest.mark.parametrize(
     ("tool", "arguments", "shown", "change"),
     [
         ("marcar_tarea", TICK, "Línea 2, sección «Hoy»", {"d/n.md": b"# Hoy\n- [x] regar\n"}),
         ("anadir_a_nota", ADD, "«Hoy» de «d/n.md»", {"d/n.md": OLD["d/n.md"] + b"- podar\n"}),
         ("crear_nota", {"titulo": "m", "texto": "b", "carpeta": "d"}, "/d/", {"d/m.md": b"b"}),
+        ("cambiar_propiedad", MOVE, "Después: 2027-01-08", {"d/n.md": MOVED.encode()}),
+        ("anadir_a_nota", TO_A_DAY, "¿Creo «d/2027-01-08.md»?", {"d/2027-01-08.md": b"- podar\n"}),
     ],
-    ids=["marcar", "anadir", "crear"],
+    ids=["marcar", "anadir", "crear", "cambiar", "dia"],
 )
 
 
@@ -43,7 +50,10 @@ def connect(root, person, mode="auto", confirm=True):
 
 @both_eras
 @each_tool
-async def test_each_tool_writes_only_after_a_yes(tmp_path, mode, tool, arguments, shown, change):
+async def test_each_tool_writes_only_after_a_yes(
+    tmp_path, write, mode, tool, arguments, shown, change
+):
+    write(DIARY)
     person = Person()
     async with connect(tmp_path, None, mode) as client:
         assert "--sin-confirmar" in text_of(await client.call_tool(tool, arguments))
@@ -51,14 +61,14 @@ async def test_each_tool_writes_only_after_a_yes(tmp_path, mode, tool, arguments
         for person.answer in (NO, ElicitResult(action="accept"), ElicitResult(action="decline")):
             assert (await client.call_tool(tool, arguments | {"save": True})).is_error
             result = await client.call_tool(tool, arguments)
-            assert result.is_error and bandeja.REFUSED in text_of(result)
-        assert files(tmp_path) == OLD
+            assert result.is_error and REFUSED in text_of(result)
+        assert files(tmp_path) == OLD | DIARY
         person.answer = YES
         result = await client.call_tool(tool, arguments)
     assert [result.structured_content["result"]] == list(change)
-    assert files(tmp_path) == OLD | change
+    assert files(tmp_path) == OLD | DIARY | change
     question = person.questions[-1]
-    assert shown in question.message and question.message.endswith(f"\n\n{arguments['texto']}")
+    assert shown in question.message and f"\n\n{arguments['texto']}" in question.message
     assert len(person.questions) == 4 and len(question.requested_schema["properties"]) == 1
 
 
@@ -66,6 +76,7 @@ async def test_each_tool_writes_only_after_a_yes(tmp_path, mode, tool, arguments
 async def test_one_yes_sent_many_times_is_one_write(
     tmp_path, write, tool, arguments, shown, change
 ):
+    write(DIARY)
     async with connect(tmp_path, Person()) as client:
 
         def send(**answer):
@@ -74,15 +85,15 @@ async def test_one_yes_sent_many_times_is_one_write(
         asked = await send()
         yes = {"input_responses": dict.fromkeys(asked.input_requests, YES)}
         await asyncio.gather(*(send(**yes, request_state=asked.request_state) for _ in range(5)))
-        assert files(tmp_path) == OLD | change
+        assert files(tmp_path) == OLD | DIARY | change
         (tmp_path / next(iter(change))).unlink()
         write(OLD)  # Aunque todo vuelva a estar como cuando se preguntó.
         again = await send(**yes, request_state=asked.request_state)
-        assert files(tmp_path) == OLD
+        assert files(tmp_path) == OLD | DIARY
         [question] = again.input_requests.values()
         assert question.params.message.startswith("Ya dijiste que sí")
         await send(**yes, request_state=again.request_state)
-        assert files(tmp_path) == OLD | change
+        assert files(tmp_path) == OLD | DIARY | change
 
 
 @both_eras
@@ -116,7 +127,7 @@ async def test_nothing_is_asked_about_a_private_note(tmp_path, write):
     assert person.questions == []
 
 
-async def test_three_tools_with_true_annotations(tmp_path):
+async def test_four_tools_with_true_annotations(tmp_path):
     tools = await bandeja.create_server(Inbox(tmp_path), vault=Vault(tmp_path)).list_tools()
     assert_plain_schemas(tools)
     assert {
@@ -128,7 +139,11 @@ async def test_three_tools_with_true_annotations(tmp_path):
     } == {
         "crear_nota": (["titulo", "texto", "carpeta"], []),
         "anadir_a_nota": (["nombre", "texto", "seccion"], []),
-        "marcar_tarea": ([*TICK, "hecha"], ["destructive_hint", "idempotent_hint"]),
+        "marcar_tarea": ([*TICK, "hecha"], ["destructive_hint"]),
+        "cambiar_propiedad": (
+            ["nombre", "clave", "valor", "linea", "texto"],
+            ["destructive_hint", "idempotent_hint"],
+        ),
     }
 
 
@@ -160,3 +175,15 @@ def test_start_up_and_config_say_how_far_it_reaches(tmp_path, monkeypatch, capsy
 def test_a_wrong_flag_is_one_line(tmp_path, flags, words):
     with pytest.raises(SystemExit, match=words):
         bandeja.main([str(tmp_path), *flags])
+
+
+async def test_the_reply_shows_the_value_that_was_replaced(tmp_path, write):
+    write({"p.md": "estado:: pausado\n- [x] regar ✅ 2026-01-02"})
+    async with connect(tmp_path, None, confirm=False) as client:
+        changed = await call(
+            client, "cambiar_propiedad", nombre="p", clave="estado", valor="activo"
+        )
+        task = {"nombre": "p", "linea": 2, "texto": "regar ✅ 2026-01-02"}
+        unticked = await call(client, "marcar_tarea", **task, hecha=False)
+    assert changed == {"result": "p.md", "antes": "pausado", "despues": "activo"}
+    assert "2026-01-02" in unticked["antes"] and unticked["despues"] == "- [ ] regar"

@@ -13,6 +13,8 @@ from mcp.types import ClientCapabilities, ElicitResult, ErrorData, InputRequired
 
 from lecciones.bandeja import server as bandeja
 from lecciones.bandeja.carpeta import Inbox
+from lecciones.bandeja.permiso import can_ask
+from lecciones.comun.argumentos import REFUSED
 from lecciones.comun.demo import stdio_server, text_of
 
 pytestmark = pytest.mark.anyio
@@ -58,7 +60,7 @@ async def test_anything_but_a_yes_writes_nothing(tmp_path, mode):
         for content in (None, {"confirmo": "quizá"}):
             person.answer = ElicitResult(action="accept", content=content)
             result = await client.call_tool("crear_nota", NOTE)
-            assert result.is_error and text_of(result) == bandeja.REFUSED
+            assert result.is_error and text_of(result) == REFUSED
         person.answer = ErrorData(code=-32603, message="No se pudo abrir la ventana")
         with pytest.raises(MCPError, match="ventana"):
             await client.call_tool("crear_nota", NOTE)
@@ -119,7 +121,7 @@ async def test_a_client_that_cannot_ask_gets_the_way_out(tmp_path, mode):
 )
 def test_only_a_client_with_forms_can_ask(modes, able):
     capabilities = ClientCapabilities.model_validate({"elicitation": modes})
-    assert bandeja.can_ask(SimpleNamespace(client_capabilities=capabilities)) is able
+    assert can_ask(SimpleNamespace(client_capabilities=capabilities)) is able
 
 
 @both_eras
