@@ -62,7 +62,7 @@ def propose_new(folder: Path, draft: Draft, reserved: Sequence[str] = ()) -> Pro
 def free_names(folder: Path, stem: str, reserved: Sequence[str] = ()) -> Iterator[str]:
     """«Plan.md», «Plan-2.md», «Plan-3.md»… sin los que ya están ocupados."""
     with explained():
-        present = os.listdir(folder) if os.path.lexists(folder) else []
+        present = os.listdir(folder) if os.path.isdir(folder) else []
     taken = {_fold(name) for name in [*present, *reserved]}
     for number in count(1):
         name = f"{stem}.md" if number == 1 else f"{stem}-{number}.md"

@@ -31,7 +31,7 @@ def test_a_missing_day_is_made_from_its_template(tmp_path, write, monkeypatch):
     monkeypatch.setattr(nueva, "datetime", MinuteLater)
     assert proposal.apply() == NAME
     text = Vault(tmp_path).read(DAY).texto
-    expected = r"# 2027-03-05\n05/03 \d\d:\d\d <% tp.x %>\n## Tareas\n\n- \[ \] Regar\n## Fin\n"
+    expected = r"# 2027-03-05\n05/03 \d\d:\d\d <% tp.x %>\n## Tareas\n\n- \[ \] Regar\n## Notas\n"
     assert re.fullmatch(expected, text) and proposal.question.endswith(text)
 
 
