@@ -11,6 +11,7 @@ from typing import Any
 
 from lecciones.comun.consola import Parser
 from lecciones.comun.curso import IMPORT_ENV, LESSONS, command
+from lecciones.ordenes.espera import add_wait_option
 
 
 def messages(
@@ -31,7 +32,9 @@ def messages(
 
 
 def check(folder: Path, scratch: str, seconds: float, lesson: int = 1) -> bool:
-    step, pending = "Arranque", False
+    """Muestra cada paso según termina, y dice si han salido bien todos."""
+    step = "Arranque"
+    pending = False
     failure = [
         f"que el paso terminara con normalidad en {seconds:g} s",
         "tu código se quedó esperando, o cerró Python",
@@ -59,20 +62,19 @@ def check(folder: Path, scratch: str, seconds: float, lesson: int = 1) -> bool:
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden."""
     parser = Parser("comprobar", "Ejecuta tu código de una lección y lo revisa paso a paso.")
     parser.add_argument("carpeta", metavar="CARPETA", type=Path, help="donde están tus archivos")
-    text, numbers = "el número de la lección (por defecto, %(default)s)", range(1, len(LESSONS) + 2)
+    text = "el número de la lección (por defecto, %(default)s)"
+    numbers = range(1, len(LESSONS) + 2)
     parser.add_argument("--leccion", metavar="N", type=int, choices=numbers, default=1, help=text)
-    text = "plazo de cada paso (por defecto, %(default)s)"
-    parser.add_argument("--espera", metavar="SEGUNDOS", type=float, default=90, help=text)
+    add_wait_option(parser, 90, "plazo de cada paso")
     return parser
 
 
 def main(argv: list[str]) -> None:
-    parser = build_parser()
-    args = parser.parse_args(argv)
-    if not 0 < args.espera <= 3600:
-        parser.error("--espera debe ser mayor que 0 y no pasar de 3600")
+    """Sale con 0 si la lección funciona entera."""
+    args = build_parser().parse_args(argv)
     folder = args.carpeta.expanduser().resolve()
     if not os.path.isdir(folder):
         sys.exit(f"No existe la carpeta {folder}. Indica la que tiene tus archivos.")

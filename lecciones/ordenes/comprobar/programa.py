@@ -11,7 +11,7 @@ from unittest import mock
 
 from lecciones.ordenes.comprobar.charla import defined, load
 from lecciones.ordenes.comprobar.trabajo import Failure, Pending, Work, ensure, expect
-from lecciones.ordenes.revisar.oferta import review_source
+from lecciones.ordenes.revisar.codigo import review_source
 
 
 class Start(NamedTuple):

@@ -1,123 +1,41 @@
-"""`revisar SERVIDOR`: averigua cómo arrancarlo, lo visita y da el veredicto."""
+"""`revisar SERVIDOR`: averigua qué hay que revisar, lo revisa y da el veredicto."""
 
 import argparse
 import logging
 import os
 import shlex
-import shutil
 import sys
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import anyio
 
 from lecciones.comun.ajustes_http import SettingsError, read_token
 from lecciones.comun.consola import Parser, exit_on
-from lecciones.comun.curso import IMPORT_ENV, SERVED, command
-from lecciones.comun.instalacion import python_beside
-from lecciones.ordenes.revisar.oferta import (
-    Finding,
-    advice,
-    review_offer,
-    review_source,
-    review_split,
-)
-from lecciones.ordenes.revisar.visita import Visit
+from lecciones.comun.curso import IMPORT_ENV, SERVED
+from lecciones.ordenes.clientes import CLIENTS, Client
+from lecciones.ordenes.espera import add_wait_option
+from lecciones.ordenes.revisar.archivo import SUFFIXES
+from lecciones.ordenes.revisar.configuracion import review_files
+from lecciones.ordenes.revisar.examen import ANY_FOLDER, Target, examine
+from lecciones.ordenes.revisar.informe import VERDICTS, Finding, advice, exit_code, say, show
+from lecciones.ordenes.revisar.programa import NotAServer, full_command, split_command
+from lecciones.ordenes.revisar.remoto import Remote
+from lecciones.ordenes.revisar.secretos import Secrets
 from lecciones.ordenes.servidor_ajeno import Program
-
-FIRST_NEW_VERSION = "2026-07-28"
-KINDS = ("Herramientas", "Prompts", "Recursos", "Plantillas")
-
-
-def say(text: str) -> None:
-    """Un carácter de control que venga del servidor se muestra, y la terminal no lo obedece."""
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:500])
-    print(shown + "..." * (len(text) > 500))
-
-
-def command_for(target: str, args: list[str]) -> list[str]:
-    """La orden que pondrías en un cliente, con sus rutas completas."""
-    file = Path(os.path.expanduser(target)).absolute()
-    program = None
-    if target in SERVED:
-        start = command(target)
-    elif target.lower().endswith(".py") and os.path.isfile(file):
-        start = [str(python_beside(file) or sys.executable), str(file)]
-    elif program := shutil.which(os.path.expanduser(target)):
-        start = [os.path.abspath(program)]
-    else:
-        sys.exit(f"{target!r} no es un ARCHIVO.py que exista, un programa del PATH ni una URL.")
-    for word in args:
-        # En `uv run gastos`, gastos no es una ruta aunque haya una carpeta con ese nombre.
-        may_be_path = start[0] != program or any(char in word for char in "./\\~")
-        path = os.path.expanduser(word)
-        start.append(os.path.abspath(path) if may_be_path and os.path.exists(path) else word)
-    return start
-
-
-async def review(server: Program | str, token: str, seconds: float) -> list[Finding]:
-    # Una visita detrás de otra: dos copias a la vez podrían estorbarse con un archivo o un puerto.
-    deadline = anyio.current_time() + seconds
-    old = await Visit(server, token).run("legacy", deadline)
-    if old.wants_sign_in():
-        say("El servidor responde, y pide iniciar sesión con OAuth: eso lo hace tu asistente.")
-        say("Queda sin revisar lo que ofrece. Para verlo, pon un token de acceso en MCP_TOKEN.")
-        sys.exit(0)
-    found = [old.fault()] if old.error else []
-    hopeless = old.closed() or isinstance(old.error, TimeoutError)
-    new = old if hopeless else await Visit(server, token).run("auto", deadline)
-    if new.version >= FIRST_NEW_VERSION and not new.error and not old.version:
-        found = [advice("Solo habla el protocolo nuevo.", "Muchos clientes aún usan el anterior.")]
-    elif not old.error and new.error:
-        cause, cure, words, _ = new.fault()
-        # Que no entienda el protocolo nuevo se tolera. Que solo sepa arrancar una vez, no.
-        once = new.closed() and (await Visit(server, token).run("legacy", deadline)).closed()
-        where = "Tras el primer arranque" if once else "Con un cliente del protocolo nuevo"
-        found = [Finding(f"{where}: {cause}", cure, words, fault=once or bool(new.version))]
-    elif not old.error and new.version < FIRST_NEW_VERSION:
-        found = [advice("Solo habla el protocolo anterior.", "Hoy basta, pero actualiza su SDK.")]
-    if old.noise is not None:
-        cure = "Escribe en stderr: print(..., file=sys.stderr), o console.error en Node."
-        found.insert(0, Finding("Envía texto que no es del protocolo.", cure, repr(old.noise)))
-    if good := [visit for visit in (old, new) if not visit.error]:
-        say(f"Protocolos: {', '.join(sorted({visit.version for visit in good}))}")
-        for kind, items in zip(KINDS, good[0].offer.values(), strict=True):
-            if items:
-                say(f"{kind} ({len(items)}): {', '.join(item.name for item in items)}")
-        found += review_offer(good[0].offer, server.stderr() if isinstance(server, Program) else "")
-        if isinstance(server, Program) and (files := [w for w in server.argv if w.endswith(".py")]):
-            found += review_split(Path(files[0]), {tool.name for tool in good[0].offer["tools"]})
-    return found
-
-
-def review_program(words: list[str], env: dict[str, str], seconds: float) -> list[Finding]:
-    if not os.path.exists(os.path.expanduser(words[0])):  # Quizá es una orden entre comillas.
-        with suppress(ValueError):  # En Windows, \ separa carpetas y no es un escape.
-            parts = shlex.split(words[0], posix=sys.platform != "win32")
-            words[:1] = [part.strip('"') for part in parts] or [""]
-    argv = command_for(words[0], words[1:])
-    env |= IMPORT_ENV if words[0] in SERVED else {}
-    with TemporaryDirectory(ignore_cleanup_errors=True) as cwd:
-        found = anyio.run(review, Program(argv, env, cwd), "", seconds)
-        if left := ", ".join(os.listdir(cwd)):
-            cure = "Cambia con cada cliente, y puede ser de solo lectura: usa una ruta completa."
-            found.append(advice(f"Crea {left} en la carpeta desde la que se arranca.", cure))
-    if len(argv) == len(words) and argv != words:
-        cure = f"Dale las rutas completas, como se ha probado: {shlex.join(argv)}"
-        found.append(advice("Un cliente arranca en otra carpeta, y con un PATH más corto.", cure))
-    for file in [word for word in argv if word.lower().endswith(".py")][:1]:
-        found += review_source(Path(file))
-    return found
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden."""
     parser = Parser("revisar", "Dice si un servidor MCP funcionará en tu asistente.")
-    text = "plazo para que responda (por defecto, %(default)s)"
-    parser.add_argument("--espera", metavar="SEGUNDOS", type=float, default=20, help=text)
+    add_wait_option(parser, 20, "plazo para que responda en cada conexión")
     text = "le pasa esa variable de tu terminal, o NOMBRE=VALOR; se puede repetir"
     parser.add_argument("--env", metavar="NOMBRE", action="append", default=[], help=text)
-    text = "un ARCHIVO.py, una orden, una URL o una lección; las opciones van delante"
+    text = "arranca los servidores de una configuración sin preguntarte"
+    parser.add_argument("--arrancar", action="store_true", help=text)
+    text = "de qué cliente es el archivo de configuración, si su ruta no lo dice"
+    parser.add_argument("--cliente", metavar="CLIENTE", choices=CLIENTS, help=text)
+    text = (
+        "un ARCHIVO.py o .js, una orden, una URL o una lección, con las opciones delante; o una "
+        f"configuración: un ARCHIVO.json o .toml, o un cliente ({', '.join(CLIENTS)})"
+    )
     parser.add_argument("target", metavar="SERVIDOR", help=text)
     text = "los de ese servidor"
     rest = parser.add_argument("args", metavar="argumentos", nargs=argparse.REMAINDER, help=text)
@@ -125,30 +43,101 @@ def build_parser() -> Parser:
     return parser
 
 
-def main(argv: list[str]) -> None:
-    parser = build_parser()
+def names_a_configuration(args: argparse.Namespace) -> bool:
+    """`codex` es un cliente, pero `codex mcp-server` es una orden. `node s.js a.json`, también."""
+    if args.target in CLIENTS:
+        return not args.args or args.args[0].startswith("--")
+    is_one_word = len(split_command(args.target)) == 1
+    return is_one_word and args.target.lower().endswith(SUFFIXES)
+
+
+def files_of(client: Client) -> list[Path]:
+    """El archivo personal de ese cliente y los del proyecto de esta carpeta, si existen."""
+    personal = client.personal_file()
+    candidates = [personal, *(Path.cwd() / name for name in client.project_files)]
+    files = [path for path in dict.fromkeys(candidates) if os.path.isfile(path)]
+    if not files:
+        cure = f"Créala con config {client.name} SERVIDOR --instalar."
+        sys.exit(f"{client.title} no tiene configuración: no existe {personal}. {cure}")
+    return files
+
+
+def review_configuration(parser: Parser, args: argparse.Namespace) -> list[Finding]:
+    """Un archivo de configuración, o los de un cliente."""
+    if args.args or args.env:
+        parser.error("Una configuración no admite argumentos ni --env: ya lleva los suyos")
+    if args.target in CLIENTS:
+        client = CLIENTS[args.target]
+        return review_files(files_of(client), client, args.espera, args.arrancar)
+    path = Path(os.path.abspath(os.path.expanduser(args.target)))
+    if not os.path.isfile(path):
+        sys.exit(f"No existe el archivo {path}. Si escribes el nombre del cliente, lo busco yo.")
+    return review_files([path], CLIENTS.get(args.cliente), args.espera, args.arrancar)
+
+
+def review_url(parser: Parser, args: argparse.Namespace) -> list[Finding]:
+    """Un servidor HTTP, con el token de MCP_TOKEN."""
+    if args.args or args.env:
+        parser.error("Una URL no admite argumentos ni --env, y --espera va delante de ella")
+    token = read_token(os.environ)
+    secrets = Secrets()
+    secrets.add("MCP_TOKEN", token)
+    found = examine(Target(Remote(args.target, token)), args.espera, secrets)
+    show(found, secrets)
+    return found
+
+
+def review_program(parser: Parser, args: argparse.Namespace) -> list[Finding]:
+    """Un servidor stdio: un archivo, una orden o una lección."""
+    env = read_env(parser, args.env)
+    secrets = Secrets()
+    for name, value in env.items():
+        secrets.add(name, value)
+    words = [*split_command(args.target), *args.args]
+    argv = full_command(words)
+    if words[0] in SERVED:
+        env |= IMPORT_ENV
+    found = examine(Target(Program(argv, env, ANY_FOLDER)), args.espera, secrets)
+    if len(argv) == len(words) and argv != words:  # Es la misma orden, con otras rutas.
+        tried = secrets.hide_long(shlex.join(argv))
+        cure = f"Dale las rutas completas, como se ha probado: {tried}"
+        found.append(advice("Un cliente arranca en otra carpeta, y con un PATH más corto.", cure))
+    show(found, secrets)
+    return found
+
+
+def read_env(parser: Parser, options: list[str]) -> dict[str, str]:
+    """Las variables de --env, que son NOMBRE=VALOR o solo NOMBRE."""
+    env = {}
+    for option in options:
+        name, has_value, value = option.partition("=")
+        if not name or not (has_value or name in os.environ):
+            parser.error(f"La variable {name!r} no existe. Usa --env NOMBRE=VALOR")
+        env[name] = value if has_value else os.environ[name]
+    return env
+
+
+def review(parser: Parser, argv: list[str]) -> list[Finding]:
+    """Elige la revisión por lo que se ha escrito."""
     args = parser.parse_args(argv)
-    if not 0 < args.espera <= 3600:
-        parser.error("--espera debe ser mayor que 0 y no pasar de 3600")
+    is_url = args.target.lower().startswith(("http://", "https://"))
+    if not is_url and names_a_configuration(args):
+        # Una configuración no lleva argumentos, así que lo que va detrás son más opciones.
+        before = argv[: -len(args.args) - 1]
+        return review_configuration(parser, parser.parse_args([*before, *args.args, args.target]))
+    if args.cliente:
+        parser.error("--cliente solo vale con un ARCHIVO.json o .toml")
+    return review_url(parser, args) if is_url else review_program(parser, args)
+
+
+def main(argv: list[str]) -> None:
+    """Sale con 0 si funcionará, con 1 si hay algún fallo y con 3 si queda algo sin revisar."""
     logging.disable()  # El SDK anotaría con una traza lo que aquí se explica.
-    if args.target.lower().startswith(("http://", "https://")):
-        if args.args or args.env:
-            parser.error("Una URL no admite argumentos ni --env, y --espera va delante de ella")
-        with exit_on(SettingsError):
-            found = anyio.run(review, args.target, read_token(os.environ), args.espera)
-    else:
-        env = {}
-        for name, given, value in (each.partition("=") for each in args.env):
-            if not name or not (given or name in os.environ):
-                parser.error(f"La variable {name!r} no existe. Usa --env NOMBRE=VALOR")
-            env[name] = value if given else os.environ[name]
-        found = review_program([args.target, *args.args], env, args.espera)
-    for cause, cure, words, fault in sorted(found, key=lambda each: not each.fault):
-        say(f"[FALLO] {cause}" if fault else f"[consejo] {cause}")
-        for line in words.splitlines()[:8]:
-            say(f"    | {line}")
-        say(f"    {cure}")
-    failed = any(each.fault for each in found)
-    verdict = "Así no funcionará bien en tu asistente." if failed else "Funcionará en tu asistente."
-    say(f"{verdict} No se ha llamado a ninguna herramienta: pruébalas tú.")
-    sys.exit(int(failed))
+    try:
+        with exit_on(SettingsError, NotAServer):
+            found = review(build_parser(), argv)
+    except PermissionError as error:
+        sys.exit(f"No tienes permiso para leer {error.filename}.")
+    code = exit_code(found)
+    say(VERDICTS[code])
+    sys.exit(code)

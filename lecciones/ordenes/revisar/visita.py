@@ -1,112 +1,110 @@
-"""Se conecta con cada protocolo, pide las listas y explica lo que se lo impida."""
+"""Se conecta una vez a un servidor, le pide sus listas y apunta lo que pasa."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import urljoin, urlsplit
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import anyio
-import httpx2
 from mcp import Client, MCPError
-from mcp.client.oauth import BearerAuth, OAuthError
-from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CONNECTION_CLOSED, METHOD_NOT_FOUND
 from pydantic import ValidationError
 
-from lecciones.comun.rechazos import REFUSALS
-from lecciones.ordenes.revisar.oferta import LISTS, Finding, Offer
-from lecciones.ordenes.servidor_ajeno import Program, hint_for
+from lecciones.ordenes import vigilante
+from lecciones.ordenes.revisar.oferta import LISTS, Offer
+from lecciones.ordenes.revisar.remoto import Remote
+from lecciones.ordenes.servidor_ajeno import Program
 
-WRONG_URL = "Usa su URL definitiva de Streamable HTTP, que suele terminar en /mcp."
-CRASHED = "Un cliente no le pasa tu carpeta ni tus variables: usa rutas completas y --env NOMBRE."
+# "legacy" usa el protocolo anterior. "auto" prueba el nuevo y, si no puede, el anterior.
+Mode = Literal["legacy", "auto"]
+MAX_PAGES = 500
+MAX_LIST_CHARACTERS = vigilante.MAX_BYTES // 2
+MAX_NOISY_LINES = 1000
+
+
+class EndlessList(Exception):
+    """Las páginas de una lista no se acaban. El mensaje dice en qué se nota."""
 
 
 @dataclass
 class Visit:
-    """Una conexión con un programa, o con una URL y su token."""
+    """Lo que pasó en una conexión."""
 
-    server: Program | str
-    token: str = ""
+    server: Program | Remote
     version: str = ""  # La del protocolo, si se llega a acordar.
+    start_seconds: float = 0  # Lo que tardó en acordarse.
     offer: Offer = field(default_factory=dict)
     error: BaseException | None = None
-    noise: str | None = None  # Lo primero que envió sin ser un mensaje del protocolo.
-    response: httpx2.Response | None = None  # La del último POST.
-
-    async def run(self, mode: str, deadline: float) -> "Visit":
-        try:
-            with anyio.fail_after(deadline - anyio.current_time()):
-                if isinstance(self.server, Program):
-                    await self._list(self.server.transport(), mode)
-                    return self
-                auth = BearerAuth(self.token) if self.token else None
-                hooks = {"response": [self._note_response]}
-                async with httpx2.AsyncClient(auth=auth, timeout=None, event_hooks=hooks) as http:
-                    await self._list(streamable_http_client(self.server, http_client=http), mode)
-        except Exception as error:  # De un servidor ajeno puede llegar cualquier cosa.
-            self.error = error
-            while isinstance(self.error, BaseExceptionGroup):
-                self.error = self.error.exceptions[0]
-        return self
-
-    async def _list(self, transport: Any, mode: str) -> None:
-        async with Client(transport, mode=mode, message_handler=self._note_noise) as client:
-            self.version = client.protocol_version
-            for name in LISTS:
-                items = self.offer[name] = []
-                # Un cliente solo pide lo que el servidor anuncia, y sigue todas sus páginas.
-                offered = getattr(client.server_capabilities, name.replace("_templates", "s"))
-                cursor, more = None, offered is not None
-                try:
-                    while more:
-                        page = await getattr(client, f"list_{name}")(cursor=cursor)
-                        items += getattr(page, name)
-                        cursor, more = page.next_cursor, bool(page.next_cursor)
-                except MCPError as error:  # Muchos tienen recursos y no saben listar plantillas.
-                    if error.code != METHOD_NOT_FOUND or name == "tools":
-                        raise
-
-    async def _note_noise(self, message: object) -> None:
-        if isinstance(message, ValidationError) and self.noise is None:
-            self.noise = str(message.errors()[0]["input"]).rstrip()
-
-    async def _note_response(self, response: httpx2.Response) -> None:
-        if response.request.method == "POST":
-            self.response = response
+    noise: list[str] = field(default_factory=list)  # Líneas que no son mensajes del protocolo.
 
     def closed(self) -> bool:
+        """Si el servidor cortó la conexión."""
         return isinstance(self.error, MCPError) and self.error.code == CONNECTION_CLOSED
 
-    def wants_sign_in(self) -> bool:
-        """Un servidor con OAuth rechaza a quien no trae token, y le dice dónde conseguirlo."""
-        if self.token or self.response is None or self.response.status_code != 401:
-            return False
-        if "resource_metadata=" in self.response.headers.get("WWW-Authenticate", ""):
-            return True
-        url, resource = str(self.server), "/.well-known/oauth-protected-resource"
-        paths = (resource + urlsplit(url).path, resource, "/.well-known/oauth-authorization-server")
-        with suppress(httpx2.HTTPError):  # Si no lo dice, un cliente mira en esas rutas.
-            replies = (httpx2.get(urljoin(url, path), timeout=2) for path in paths)
-            return any(reply.is_success and '"authorization_' in reply.text for reply in replies)
-        return False
+    def timed_out(self) -> bool:
+        """Si se dejó de esperarlo."""
+        return isinstance(self.error, TimeoutError)
 
-    def fault(self) -> Finding:
-        """Por qué no se pudo terminar."""
-        words = self.server.last_words() if isinstance(self.server, Program) else ""
-        stage = f"al pedirle la lista {list(self.offer)[-1]}" if self.offer else "al conectar"
-        if isinstance(self.error, TimeoutError):
-            cure = "Si solo es lento, usa revisar --espera 60 ... Si no, mira si llega a atender."
-            return Finding(f"Se agota el plazo {stage}.", hint_for(words, cure), words)
-        if self.response is not None and (status := self.response.status_code) >= 300:
-            cures = REFUSALS | {403: REFUSALS[401]}
-            cure = cures.get(status, WRONG_URL if status < 429 else "Mira su registro.")
-            return Finding(f"Responde con HTTP {status} {stage}.", cure, str(self.error))
-        if isinstance(self.error, httpx2.TransportError | OAuthError):
-            cure = "Arráncalo, y revisa la URL, el certificado y el proxy. Un token exige https."
-            return Finding("No hay conexión con el servidor.", cure, str(self.error))
-        if self.closed() and isinstance(self.server, Program):
-            cure = f"Corrige eso. {CRASHED}" if words else "¿Arranca el servidor? Falta mcp.run()."
-            return Finding(f"El programa termina {stage}.", hint_for(words, cure), words)
-        words = f"{self.error}\n{words}"
-        cure = "Corrige ese error del servidor." if self.version or not self.response else WRONG_URL
-        return Finding(f"Da un error {stage}.", hint_for(words, cure), words)
+    def noted(self, kind: str) -> str:
+        """Lo que anotó el vigilante. Un servidor HTTP no tiene."""
+        return self.server.noted(kind) if isinstance(self.server, Program) else ""
+
+
+async def visit(server: Program | Remote, mode: Mode, seconds: float) -> Visit:
+    """Hace una visita entera. Un error no se lanza: queda en el resultado."""
+    result = Visit(replace(server))  # Una copia, para que cada visita guarde lo suyo.
+    try:
+        with anyio.fail_after(seconds) as deadline:
+            await _talk(result, mode, deadline)
+    except Exception as error:  # De un servidor ajeno puede llegar cualquier cosa.
+        result.error = _first_cause(error)
+    return result
+
+
+async def _talk(result: Visit, mode: Mode, deadline: anyio.CancelScope) -> None:
+    async def note_noise(message: object) -> None:
+        if isinstance(message, ValidationError):
+            result.noise.append(str(message.errors()[0]["input"]).rstrip())
+        if len(result.noise) >= MAX_NOISY_LINES:
+            deadline.deadline = anyio.current_time()  # No merece la pena seguir esperando.
+
+    began = anyio.current_time()
+    async with Client(result.server.transport(), mode=mode, message_handler=note_noise) as client:
+        result.start_seconds = anyio.current_time() - began
+        result.version = client.protocol_version
+        for name in LISTS:
+            result.offer[name] = []  # Si algo falla, la última clave dice en qué lista fue.
+            result.offer[name] = await _list(client, name)
+
+
+async def _list(client: Client, name: str) -> list[Any]:
+    """Como un cliente, solo pide lo que el servidor anuncia."""
+    capability = "resources" if name == "resource_templates" else name
+    if getattr(client.server_capabilities, capability) is None:
+        return []
+    try:
+        return await _all_pages(client, name)
+    except MCPError as error:
+        if error.code == METHOD_NOT_FOUND and name != "tools":
+            return []  # Muchos tienen recursos y no saben listar plantillas.
+        raise
+
+
+async def _all_pages(client: Client, name: str) -> list[Any]:
+    items: list[Any] = []
+    cursors: list[str | None] = [None]
+    characters = 0
+    while len(cursors) <= MAX_PAGES and characters <= MAX_LIST_CHARACTERS:
+        page = await getattr(client, f"list_{name}")(cursor=cursors[-1])
+        items += getattr(page, name)
+        if not page.next_cursor:
+            return items
+        if page.next_cursor in cursors:
+            raise EndlessList("repite un cursor que ya había dado")
+        cursors.append(page.next_cursor)
+        characters += len(page.model_dump_json(exclude_none=True))
+    raise EndlessList(f"sigue dando un cursor después de {len(cursors) - 1} páginas")
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -80,6 +80,6 @@ def test_a_learners_server_passes(revisar, tmp_path, stack, monkeypatch, lesson)
     env = {"MCP_PORT": str(port), "MCP_TOKEN": token, "MCP_OAUTH_ISSUER": issuer}
     with listening([sys.executable, str(file)], port, env=env):
         if lesson == "acceso":
-            assert "iniciar sesión" in revisar(0, url)
+            assert "iniciar sesión" in revisar(3, url)
         monkeypatch.setenv("MCP_TOKEN", token)
         assert BOTH_ERAS in revisar(0, url)

@@ -1,19 +1,18 @@
 """Cada fallo de un servidor stdio sale con su causa, y un consejo no cambia el veredicto."""
 
-import json
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from apoyo.comun import REPO, assert_one_line_error, run, run_cli
 from mcp.types import Tool
 
 from lecciones.comun.servidor_temporal import accepts, free_port
-from lecciones.ordenes.revisar.oferta import LISTS, review_offer, review_source, review_split
+from lecciones.ordenes.revisar.codigo import review_source, review_split
+from lecciones.ordenes.revisar.informe import Level
+from lecciones.ordenes.revisar.oferta import LISTS, review_offer, review_tools
 
-FAKE = Path(__file__).with_name("falso.py")
 TOOL = {"name": "sumar", "description": "Suma.", "inputSchema": {"type": "object"}}
 BROKEN = {"error": {"code": -32603, "message": "sin base de datos"}}
 MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
@@ -27,24 +26,12 @@ def listing(*tools, **more):
     return {"result": {"tools": list(tools), **more}}
 
 
-@pytest.fixture
-def fake(tmp_path):
-    """El archivo y el argumento de falso.py, con otro código delante y otras respuestas."""
-
-    def create(before="", replies=None):
-        file = tmp_path / "mi servidor.py"
-        file.write_text(f"{before}\n{FAKE.read_text('utf-8')}", encoding="utf-8")
-        return file, json.dumps({"tools/list": listing(TOOL), **(replies or {})})
-
-    return create
-
-
 @pytest.mark.parametrize(
     ("before", "words"),
     [
         ("print('hola')", ["'hola'", "file=sys.stderr"]),
         ("def f(:", ["SyntaxError", "line 1", "paréntesis"]),
-        ("import no_instalado", ["no_instalado", "instala el paquete", "only-include"]),
+        ("import no_instalado", ["no_instalado", "instala el paquete"]),
         ("import os; os.environ['MI_CLAVE']", ["KeyError", 'servidor.py", line 1', "--env"]),
         ("open('pyproject.toml')", ["FileNotFoundError", "rutas completas"]),
         ("raise SystemExit", ["termina al conectar", "mcp.run()"]),
@@ -118,8 +105,9 @@ def with_argument(rules):
 )
 def test_each_flaw_of_a_tool_gets_one_piece_of_advice(change, words):
     offer = dict.fromkeys(LISTS, ()) | {"tools": [Tool.model_validate(TOOL | change)]}
-    found = [(words in each.cause, each.fault) for each in review_offer(offer, "")]
-    assert found == ([(True, False)] if words else [])
+    findings = [*review_offer(offer), *review_tools(offer["tools"], [])]
+    found = [(words in each.cause, each.level) for each in findings]
+    assert found == ([(True, Level.ADVICE)] if words else [])
 
 
 def test_the_sdk_hides_three_faults_that_are_all_reported(revisar, tmp_path):

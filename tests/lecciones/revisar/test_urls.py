@@ -55,7 +55,7 @@ def test_nobody_listening_is_a_fault(revisar):
 )
 def test_asking_to_sign_in_is_neither_a_fault_nor_a_pass(revisar, options):
     with answering(401, **options) as server:
-        report = revisar(0, f"{server.url}/mcp")
+        report = revisar(3, f"{server.url}/mcp")
     assert "OAuth" in report and "sin revisar" in report and "Funcionará" not in report
 
 
