@@ -15,6 +15,13 @@ from lecciones.comun.sustituto import LocalServer, QuietHandler
 
 KEY = ec.generate_private_key(ec.SECP256R1())
 KEY_ID = f"clave-{time.time():.0f}"  # Cada arranque estrena clave, y su nombre lo dice.
+# Lo que el proveedor dice que sabe hacer. Sin los tres últimos, Claude Code lo rechaza.
+SUPPORTED = {
+    "code_challenge_methods_supported": ["S256"],
+    "response_types_supported": ["code"],
+    "subject_types_supported": ["public"],
+    "id_token_signing_alg_values_supported": ["ES256"],
+}
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
@@ -27,6 +34,7 @@ def sign(issuer: str, audience: str, key: Any = KEY, **changes: object) -> str:
 
 
 def samples(issuer: str, audience: str) -> dict[str, str]:
+    """Un token correcto, y otros con un defecto cada uno."""
     return {
         "Correcto": sign(issuer, audience),
         "Sin firma": sign(issuer, audience, key=None),
@@ -41,7 +49,10 @@ def samples(issuer: str, audience: str) -> dict[str, str]:
 
 
 class Provider(QuietHandler):
+    """Las pocas rutas que necesita un cliente para iniciar sesión."""
+
     def do_GET(self) -> None:
+        """Atiende cualquier petición."""
         issuer = f"http://127.0.0.1:{self.connection.getsockname()[1]}"
         body = self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()
         path, _, query = self.path.partition("?")
@@ -50,7 +61,7 @@ class Provider(QuietHandler):
                 routes = ("registration", "authorization", "token")
                 metadata = {f"{name}_endpoint": f"{issuer}/{name}" for name in routes}
                 metadata |= {"issuer": issuer, "jwks_uri": f"{issuer}/claves"}
-                self.send_json(200, metadata | {"code_challenge_methods_supported": ["S256"]})
+                self.send_json(200, metadata | SUPPORTED)
             case "/claves", _:
                 public = jwt.algorithms.ECAlgorithm.to_jwk(KEY.public_key(), as_dict=True)
                 self.send_json(200, {"keys": [public | {"kid": KEY_ID}]})
@@ -74,5 +85,6 @@ class Provider(QuietHandler):
 
 @contextmanager
 def serving(port: int = 0) -> Iterator[str]:
+    """Lo tiene en marcha mientras dura el `with`, y da su URL."""
     with LocalServer(Provider, port) as server:
         yield server.url

@@ -12,6 +12,7 @@ LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 HOST_NAME = re.compile(r"[a-z0-9_.-]+|\[[0-9a-f:.]+\]")
 # Un emisor se compara letra a letra, así que no se le puede añadir una barra al final.
 EXACT_URL = TypeAdapter(AnyHttpUrl, config={"url_preserve_empty_path": True})
+SCOPE = "notas:leer"
 MIN_TOKEN = 16  # Uno más corto se puede adivinar a fuerza de probar.
 MAKE_A_TOKEN = 'Crea uno con: python -c "import secrets; print(secrets.token_urlsafe())"'
 
@@ -27,6 +28,8 @@ class OAuth:
     issuer: AnyHttpUrl
     url: AnyHttpUrl
     users: list[str]
+    audience: str  # Lo que debe decir el aud de un token.
+    scope: str  # El permiso que debe traer.
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,23 @@ def read_oauth(environ: Mapping[str, str], settings: Settings) -> OAuth | None:
     issuer = environ.get("MCP_OAUTH_ISSUER", "").strip()
     users = environ.get("MCP_OAUTH_USERS", "").replace(",", " ").split()
     url = environ.get("MCP_URL", "").strip()
-    if not (issuer or users or url):
+    audience = environ.get("MCP_OAUTH_AUDIENCE", "").strip()
+    scope = environ.get("MCP_OAUTH_SCOPE", "").strip()
+    if not (issuer or users or url or audience or scope):
         return None
     if not issuer:
-        raise SettingsError("Define MCP_OAUTH_ISSUER, o quita MCP_OAUTH_USERS y MCP_URL.")
+        raise SettingsError("Define MCP_OAUTH_ISSUER, o quita MCP_URL y las demás MCP_OAUTH_….")
     if settings.token:
         raise SettingsError("MCP_TOKEN y MCP_OAUTH_ISSUER no pueden ir juntas. Quita una.")
     if not users:
         raise SettingsError("Falta MCP_OAUTH_USERS: entraría cualquier cuenta del proveedor.")
     if not url and (settings.public_hosts or settings.host not in LOCAL_NAMES):
         raise SettingsError("Falta MCP_URL, la dirección pública: https://notas.example.com/mcp")
-    url = url or f"http://{settings.host}:{settings.port}/mcp"
-    return OAuth(read_url("MCP_OAUTH_ISSUER", issuer), read_url("MCP_URL", url), users)
+    if not re.fullmatch(r"[!#-\[\]-~]*", scope):  # Va entre comillas en una cabecera.
+        raise SettingsError("MCP_OAUTH_SCOPE es un solo permiso, en ASCII y sin espacios.")
+    address = read_url("MCP_URL", url or f"http://{settings.host}:{settings.port}/mcp")
+    provider = read_url("MCP_OAUTH_ISSUER", issuer)
+    return OAuth(provider, address, users, audience or str(address), scope or SCOPE)
 
 
 def read_settings(environ: Mapping[str, str]) -> Settings:

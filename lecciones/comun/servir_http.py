@@ -68,7 +68,7 @@ def create_app(server: MCPServer, settings: Settings) -> ASGIApp:
         # Se importa aquí porque, sin OAuth, PyJWT solo retrasaría el arranque.
         from lecciones.comun.oauth import require_oauth
 
-        return require_oauth(app, oauth.issuer, oauth.url, oauth.users)
+        return require_oauth(app, oauth)
     return require_token(app, settings.token) if settings.token else app
 
 

@@ -21,7 +21,7 @@ from mcp.server import MCPServer
 from mcp.server.auth.middleware.auth_context import get_access_token
 from starlette.responses import Response
 
-from lecciones.comun import oauth
+from lecciones.comun import oauth, proveedor
 from lecciones.comun.servir_http import create_app, create_runner, read_settings
 from lecciones.comun.sustituto import LocalServer, QuietHandler
 
@@ -120,7 +120,7 @@ async def http(provider):
 
 @pytest.fixture
 def no_pause(monkeypatch):
-    monkeypatch.setattr(oauth, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(proveedor, "PAUSE_SECONDS", 0)
 
 
 async def status(http, token):
@@ -136,7 +136,8 @@ async def status(http, token):
         {"aud": ["https://otro.example", URL]},
         {"scope": ["notas:leer"]},
         {"scope": None, "scp": "notas:leer"},
-        {"scope": None, "scp": ["notas:leer"]},
+        {"scope": "openid", "scp": ["notas:leer"]},
+        {"client_id": 7, "jti": 8},
     ],
     ids=str,
 )
@@ -168,12 +169,12 @@ async def test_every_family_of_asymmetric_keys_works(provider, http):
         *[({"aud": other}, 401, "MCP_URL") for other in (f"{URL}2", URL[:-4], [f"{URL}/"], 7)],
         *[({name: None}, 401, "le falta iss, aud") for name in ("iss", "aud", "sub", "exp")],
         ({"exp": 0}, 401, "caducado"),
-        *[({"exp": odd}, 401, "JWT válido") for odd in ("9999999999", float("inf"), [])],
+        *[({"exp": odd}, 401, "no es un número") for odd in ("9999999999", float("inf"), [])],
         ({"nbf": time.time() + 86400}, 401, "reloj"),
         *[({"sub": who}, 401, f"{who!r} no está") for who in ("visita", "YO", "", "y", "a\nb")],
-        ({"sub": ["yo"]}, 401, "JWT válido"),
+        ({"sub": ["yo"]}, 401, "su sub no es un texto"),
         *[({"scope": less}, 403, "notas:leer") for less in (None, "", "notas:leer2", ["notas"])],
-        *[({"scope": odd}, 401, "JWT válido") for odd in (7, {"notas:leer": False})],
+        *[({"scope": odd}, 403, "notas:leer") for odd in (7, {"notas:leer": False})],
     ],
 )
 async def test_a_flawed_token_is_refused_and_the_log_says_why_without_it(
@@ -197,7 +198,7 @@ async def test_the_clock_margin_does_not_extend_a_token(provider, http):
 
 
 async def test_junk_is_a_401_and_does_not_flood_the_provider(provider, http, monkeypatch):
-    monkeypatch.setattr(oauth, "PAUSE_SECONDS", 3600)
+    monkeypatch.setattr(proveedor, "PAUSE_SECONDS", 3600)
     chance, good = random.Random(11), provider.token()
     junk = ["", "ñ", "..", "a.b.c", f"{encoded('[' * 5000)}.e30.", f"{encoded('[]')}.e30."]
     for field in ("alg", "kid", "crit", "b64"):
@@ -236,13 +237,51 @@ async def test_a_public_address_with_a_prefix_moves_the_metadata(provider):
         ("/", OPENID),
         ("/realms/casa", f"/realms/casa{OPENID}"),
         ("/casa", "/.well-known/oauth-authorization-server/casa"),
+        ("/casa", f"{OPENID}/casa"),
     ],
 )
 async def test_the_metadata_is_found_where_each_standard_puts_it(provider, path, page):
     provider.url += path
-    provider.pages[page] = provider.pages.pop(OPENID) | {"issuer": provider.url}
+    metadata = provider.pages.pop(OPENID) | {"issuer": provider.url}
+    provider.pages |= {f"{path}{OPENID}": b"HTTP/1.0 200 OK\r\n\r\n<html>", page: metadata}
     async with connected(provider) as http:
         assert await status(http, provider.token()) == 200
+
+
+async def test_a_token_with_no_key_name_or_with_null_fields_gets_in(provider, http):
+    claims = jwt.decode(provider.token(), options={"verify_signature": False})
+    payload = json.dumps(claims | {"client_id": None, "jti": None}).encode()
+    assert await status(http, jwt.api_jws.encode(payload, FIRST, "ES256")) == 200
+
+
+async def test_the_owner_can_set_the_audience_and_the_scope_as_entra_needs(provider):
+    entra = {"MCP_OAUTH_AUDIENCE": "1f0c-77", "MCP_OAUTH_SCOPE": "api://1f0c-77/leer"}
+    async with connected(provider, **entra) as http:
+        assert (await http.get(METADATA)).json()["scopes_supported"] == ["api://1f0c-77/leer"]
+        assert await status(http, provider.token(aud="1f0c-77", scope=None, scp="leer")) == 200
+        assert await status(http, provider.token(aud="1f0c-77")) == 403
+        assert await status(http, provider.token(scp="leer")) == 401
+
+
+async def test_an_issuer_may_write_its_default_port(monkeypatch):
+    issuer = "https://id.example:443/casa"
+    pages = {"issuer": issuer, "jwks_uri": f"{issuer}/claves", "keys": [public(FIRST, "1")]}
+    in_memory = httpx2.MockTransport(lambda _: httpx2.Response(200, json=pages))
+    provider = Provider(issuer)
+    async with connected(provider) as http:
+        real = httpx2.AsyncClient
+        monkeypatch.setattr(httpx2, "AsyncClient", lambda **_: real(transport=in_memory))
+        assert await status(http, provider.token()) == 200
+
+
+async def test_a_new_key_under_the_same_name_costs_one_download(provider, http, monkeypatch):
+    monkeypatch.setattr(proveedor, "PAUSE_SECONDS", 0)
+    assert await status(http, provider.token()) == 200
+    monkeypatch.setattr(proveedor, "PAUSE_SECONDS", 3600)
+    provider.publish(public(SECOND, "1"))
+    assert await status(http, provider.token(SECOND)) == 200
+    assert {await status(http, provider.token()) for _ in range(5)} == {401}
+    assert provider.asked.count("/claves") == 2
 
 
 async def test_a_rotated_key_works_with_no_restart(provider, http, no_pause):
@@ -266,14 +305,14 @@ async def test_known_keys_outlive_a_broken_provider(provider, http, no_pause, ca
 
 
 async def test_a_failing_provider_is_not_flooded_either(provider, http, monkeypatch):
-    monkeypatch.setattr(oauth, "PAUSE_SECONDS", 3600)
+    monkeypatch.setattr(proveedor, "PAUSE_SECONDS", 3600)
     del provider.pages["/claves"]
     assert {await status(http, provider.token()) for _ in range(20)} == {401}
     assert provider.asked == [OPENID, "/claves"]
 
 
 async def test_a_slow_provider_holds_up_only_the_unknown_key(provider, http, no_pause, monkeypatch):
-    monkeypatch.setattr(oauth, "MAX_SECONDS", 60)
+    monkeypatch.setattr(proveedor, "MAX_SECONDS", 60)
     assert await status(http, provider.token()) == 200
     provider.awake.clear()
     provider.publish(public(FIRST, "1"), public(SECOND, "2"))
@@ -288,7 +327,7 @@ async def test_a_slow_provider_holds_up_only_the_unknown_key(provider, http, no_
 
 
 async def test_a_silent_provider_is_given_up_on(provider, http, monkeypatch, caplog):
-    monkeypatch.setattr(oauth, "MAX_SECONDS", 0.05)
+    monkeypatch.setattr(proveedor, "MAX_SECONDS", 0.05)
     provider.awake.clear()
     assert await status(http, provider.token()) == 401
     assert "TimeoutError" in caplog.text
@@ -329,7 +368,7 @@ async def test_the_certificate_of_the_provider_is_checked(tmp_path, no_pause, mo
 
 
 def test_a_withdrawn_key_stops_working_by_itself(provider, no_pause, monkeypatch):
-    monkeypatch.setattr(oauth, "REFRESH_SECONDS", 0.01)
+    monkeypatch.setattr(proveedor, "REFRESH_SECONDS", 0.01)
     headers = {"Authorization": f"Bearer {provider.token()}"}
     with (
         in_thread(create_runner(small_server(), provider.settings())) as port,

@@ -16,7 +16,7 @@ from mcp.client.oauth import BrowserAuth, OAuthError
 
 from lecciones.comun.curso import command
 from lecciones.comun.demo import call
-from lecciones.comun.oauth import PAUSE_SECONDS
+from lecciones.comun.proveedor import PAUSE_SECONDS
 from lecciones.comun.servidor_temporal import free_port, http_lesson, listening
 
 SCRIPT = os.environ.get("PROVEEDOR_REAL")
