@@ -168,7 +168,7 @@ async def call_tool(request: Request) -> JSONResponse:
     try:
         # El puente ya los revisa, pero a un backend lo puede llamar cualquiera.
         check_sendable(arguments, "Un argumento")
-        check_arguments(tool["inputSchema"], arguments)
+        check_arguments(tool["inputSchema"], arguments, with_patterns=True)
         result = await run_in_threadpool(TOOL_HANDLERS[name], **arguments)
     except (BridgeError, InputError) as error:
         raise HTTPException(422, str(error)) from None

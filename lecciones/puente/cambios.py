@@ -7,8 +7,9 @@ import anyio
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, ToolsListChanged
 
-from lecciones.puente.catalogo import BackendTool, Catalog
+from lecciones.puente.catalogo import Catalog
 from lecciones.puente.contrato import BridgeError
+from lecciones.puente.herramienta import BackendTool
 
 
 class Watcher:
@@ -28,6 +29,7 @@ class Watcher:
 
     @asynccontextmanager
     async def running(self, _server: object) -> AsyncIterator[None]:
+        """Vigila el catálogo mientras el servidor esté en marcha."""
         async with anyio.create_task_group() as tasks:
             if self._interval:
                 tasks.start_soon(self._watch)
@@ -40,6 +42,7 @@ class Watcher:
             await self.check()
 
     async def check(self) -> None:
+        """Avisa al cliente si la lista ya no es la que recibió."""
         if self._session is None:
             return  # Quien no ha pedido la lista no tiene nada que actualizar.
         try:

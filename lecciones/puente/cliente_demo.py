@@ -1,18 +1,19 @@
 """Demo de la lección 5: el backend se para y vuelve con otra herramienta, y el puente sigue."""
 
-import os
 import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mcp import Client
+from mcp.server import Server
+from mcp.types import Tool
 
 from lecciones.comun.consola import Parser
-from lecciones.comun.curso import IMPORT_ENV, command
+from lecciones.comun.curso import command
 from lecciones.comun.demo import DemoError, call, run_demo, stdio_server, text_of
 from lecciones.comun.servidor_temporal import Process, StartError, free_port, listening, stop
-from lecciones.puente.server import backend_or_exit
+from lecciones.puente.server import OPERATION_KEY, add_size_option, backend_or_exit, create_showcase
 
 # El mismo backend, con el cambio que tú harías en su archivo.
 NEW_BACKEND = """
@@ -77,15 +78,36 @@ async def tour() -> None:
                 await show_call(client, "gritar", texto="ya estoy aquí")
 
 
-async def inspect(url: str) -> None:
-    # El SDK solo pasa al servidor unas pocas variables: faltarían el token y los certificados.
-    env = {**os.environ, **IMPORT_ENV}
-    async with Client(stdio_server("puente", url, env=env)) as client:
+async def inspect(bridge: Server[None]) -> None:
+    async with Client(bridge) as client:
         tools = (await client.list_tools()).tools
-    print(f"Herramientas que ofrece el puente: {len(tools)}")
-    for tool in tools:
-        arguments = ", ".join(tool.input_schema.get("properties", {}))
-        print(f"{tool.name}({arguments}): {tool.description or 'sin descripción'}")
+    offered = [tool for tool in tools if is_offered(tool)]
+    others = [tool for tool in tools if not is_offered(tool)]
+    print(f"Herramientas que ofrece el puente: {len(offered)}")
+    for tool in offered:
+        print(summary(tool))
+    if others:
+        print(f"\nSolo si las nombras en --permitir, porque pueden cambiar datos: {len(others)}")
+    for tool in others:
+        print(summary(tool))
+
+
+def operation_of(tool: Tool) -> str:
+    return str((tool.meta or {}).get(OPERATION_KEY, ""))
+
+
+def is_offered(tool: Tool) -> bool:
+    operation = operation_of(tool)
+    return not operation or operation.startswith("GET ")
+
+
+def summary(tool: Tool) -> str:
+    arguments = ", ".join(tool.input_schema.get("properties", {}))
+    text = (tool.description or "sin descripción").partition("\n")[0]
+    operation = operation_of(tool)
+    if operation not in text:
+        text += f" [{operation}]"
+    return f"{tool.name}({arguments}): {text}"
 
 
 def main(argv: list[str]) -> None:
@@ -96,9 +118,9 @@ def main(argv: list[str]) -> None:
         metavar="URL",
         help="en vez de eso, lista las herramientas de tu backend, sin llamar a ninguna",
     )
-    url = parser.parse_args(argv).url
-    if url is None:
+    add_size_option(parser)
+    args = parser.parse_args(argv)
+    if args.url is None:
         run_demo(tour())
     else:
-        backend_or_exit(url)  # Si el puente no arrancara, el cliente no sabría decir por qué.
-        run_demo(inspect(url))
+        run_demo(inspect(create_showcase(backend_or_exit(args.url, max_kib=args.max_kib))))

@@ -1,6 +1,9 @@
-"""Las dos peticiones HTTP del contrato, con un error distinto para cada forma de fallar."""
+"""Las peticiones HTTP al backend, con un error distinto para cada forma de fallar."""
 
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import anyio
@@ -26,7 +29,28 @@ MAX_KIB = 1024
 
 
 class NoEffectError(BridgeError):
-    """La petición no llegó al backend, o él la rechazó: repetirla no duplica nada."""
+    """La petición no llegó al backend: repetirla no duplica nada."""
+
+
+class StatusError(BridgeError):
+    """El backend respondió con un código HTTP que no es de éxito."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class TooLargeError(BridgeError):
+    """La respuesta pasa de --max-kib."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Una respuesta de éxito, ya leída entera."""
+
+    body: bytes
+    media_type: str
+    encoding: str
 
 
 class Backend:
@@ -36,25 +60,24 @@ class Backend:
         self, url: str, *, token: str = "", timeout: float = TIMEOUT, max_kib: int = MAX_KIB
     ) -> None:
         check_url(url)
-        headers = {"Accept": "application/json", "User-Agent": f"mcp-notas/{__version__}"}
         if token:
             check_token(token, url)
-            headers["Authorization"] = f"Bearer {token}"
         self.url = url
-        self._token = token
+        self.token = token
+        self.path = httpx2.URL(url).raw_path.decode("ascii")
+        self.folder = self.path.rstrip("/")
         self._timeout = timeout
         self._max_kib = max_kib
         try:
             self._http = httpx2.AsyncClient(
-                base_url=url,
-                headers=headers,
+                headers={"Accept": "application/json", "User-Agent": f"mcp-notas/{__version__}"},
                 # Una redirección llevaría los argumentos a un sitio que tú no elegiste.
                 follow_redirects=False,
                 # Una conexión guardada muere si el backend se reinicia, y un POST no se repite.
                 limits=httpx2.Limits(max_keepalive_connections=0),
                 # Con http, el proxy del entorno vería el token. Con https solo ve un túnel.
                 trust_env=url.lower().startswith("https:"),
-                timeout=None,  # Este plazo se renueva con cada byte. El de _request es total.
+                timeout=None,  # Este plazo se renueva con cada byte. El de send es total.
             )
         except (httpx2.InvalidURL, ValueError, OSError, ImportError):
             raise BridgeError(
@@ -62,40 +85,37 @@ class Backend:
                 "(HTTPS_PROXY, ALL_PROXY)."
             ) from None
 
-    async def list_tools(self) -> list[Any]:
-        """Devuelve las entradas de GET /tools, todavía sin revisar."""
-        reply = await self._request("GET", "tools")
-        tools = reply.get("tools") if isinstance(reply, dict) else None
-        if not isinstance(tools, list):
-            raise BridgeError('El backend no cumple el contrato: falta {"tools": […]} en /tools.')
-        return tools
-
     async def call_tool(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """Hace un solo POST /tools/NOMBRE y devuelve su respuesta, {"result": …}."""
         if not NAME_PATTERN.match(name):
             raise BridgeError(f"Nombre no válido: debe tener {NAME_RULE}.")
         check_sendable(arguments, "Un argumento")
-        try:
-            reply = await self._request("POST", f"tools/{name}", arguments)
-            check_sendable(reply, "La respuesta del backend")
-            if not isinstance(reply, dict) or "result" not in reply:
+        with warning_of_effects():
+            reply = await self.send("POST", f"{self.folder}/tools/{name}", body=arguments)
+            if not reply.body:  # Un 204, o un 202 vacío: ha ido bien y no hay nada que contar.
+                return {"result": None}
+            data = read_json(reply.body, self.token)
+            check_sendable(data, "La respuesta del backend")
+            if not isinstance(data, dict) or "result" not in data:
                 raise BridgeError(
-                    f'El backend no cumple el contrato: falta "result" en {clip(reply)}.'
+                    f'El backend no cumple el contrato: falta "result" en {clip(data)}.'
                 )
-        except NoEffectError:
-            raise
-        except BridgeError as error:
-            # Sin este aviso, el modelo repetiría por su cuenta un cobro o un envío.
-            raise BridgeError(
-                f"{error} La herramienta pudo ejecutarse: compruébalo antes de repetir la llamada."
-            ) from None
-        return reply
+        return data
 
-    async def _request(self, method: str, path: str, arguments: object = None) -> Any:
+    async def send(
+        self, method: str, target: str, headers: dict[str, str] | None = None, body: object = None
+    ) -> Reply:
+        """Hace una petición a `target`, una ruta ya escapada. Sin `headers`, lleva el Bearer."""
+        if headers is None:
+            headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         try:
+            # Solo cambia la ruta, así que ninguna petición sale del servidor que dio la persona.
+            url = httpx2.URL(self.url).copy_with(raw_path=target.encode("ascii"))
             with anyio.fail_after(self._timeout):
-                async with self._http.stream(method, path, json=arguments) as response:
+                async with self._http.stream(method, url, headers=headers, json=body) as response:
                     return await self._read(response)
+        except httpx2.InvalidURL:
+            raise NoEffectError("Los argumentos no caben en una URL. Acórtalos.") from None
         except TimeoutError:
             raise BridgeError(
                 f"El backend no respondió en {self._timeout:g} s. Si es lo normal, sube --espera."
@@ -113,26 +133,41 @@ class Backend:
             # El texto de estos errores cita bytes de la respuesta, que podrían ser el token.
             raise BridgeError("El backend cortó la conexión o envió una respuesta rota.") from None
 
-    async def _read(self, response: httpx2.Response) -> Any:
+    async def _read(self, response: httpx2.Response) -> Reply:
         status = response.status_code
+        headers = hide(dict(response.headers), self.token, HIDDEN_TOKEN)
         if 300 <= status < 400:
-            location = hide(response.headers.get("Location", ""), self._token, HIDDEN_TOKEN)
-            target = location.partition("?")[0]
-            raise BridgeError(
+            target = headers.get("location", "").partition("?")[0]
+            raise StatusError(
                 f"El backend redirige a «{clip(target)}» (HTTP {status}) y el puente no sigue "
-                "redirecciones. Dale la URL definitiva."
+                "redirecciones. Dale la URL definitiva.",
+                status,
             )
         body = await read_capped(response, self._max_kib * 1024)
         if status >= 400:  # De un error importa más el código que el tamaño.
-            content_type = response.headers.get("Content-Type", "")
-            problem = explain_status(status, content_type, body or b"", self._token)
-            raise NoEffectError(problem) if status < 500 else BridgeError(problem)
+            raise StatusError(explain_status(status, headers, body or b"", self.token), status)
         if body is None:
-            raise BridgeError(
+            raise TooLargeError(
                 f"La respuesta del backend es demasiado grande: pasa de {self._max_kib} KiB. "
                 "Pide menos datos o sube --max-kib."
             )
-        return read_json(body, self._token)
+        media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+        return Reply(body, media_type, response.encoding or "utf-8")
+
+
+@contextmanager
+def warning_of_effects() -> Iterator[None]:
+    """Añade a un error que la llamada pudo surtir efecto, salvo si consta que no."""
+    try:
+        yield
+    except BridgeError as error:
+        was_refused = isinstance(error, StatusError) and 400 <= error.status < 500
+        if was_refused or isinstance(error, NoEffectError):
+            raise
+        # Sin este aviso, el modelo repetiría por su cuenta un cobro o un envío.
+        raise BridgeError(
+            f"{error} La herramienta pudo ejecutarse: compruébalo antes de repetir la llamada."
+        ) from None
 
 
 def _caused_by_tls(error: BaseException | None) -> bool:

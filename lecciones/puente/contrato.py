@@ -31,6 +31,7 @@ def check_url(url: str) -> None:
 
 
 def check_token(token: str, url: str) -> None:
+    """Rechaza un token mal escrito, o que viajaría sin cifrar."""
     # Uno más corto aparecería por casualidad en los resultados, y hide() los estropearía.
     if not re.fullmatch(r"[!-~]{8,}", token):
         raise BridgeError(
@@ -56,6 +57,7 @@ def check_sendable(value: object, subject: str, depth: int = 0) -> None:
 
 
 def read_json(body: bytes, token: str) -> Any:
+    """El JSON de una respuesta, con el token oculto."""
     try:
         return hide(json.loads(body), token, HIDDEN_TOKEN)
     except (ValueError, RecursionError):
@@ -71,28 +73,44 @@ def clip(value: object) -> str:
     return line + "…" if len(text) > MAX_DETAIL else line
 
 
-def explain_status(status: int, content_type: str, body: bytes, token: str) -> str:
-    """Explica una respuesta 4xx o 5xx, con el motivo que dé el backend."""
-    if status in (401, 403):
-        problem = f"El backend negó el acceso (HTTP {status}). Revisa {TOKEN_VARIABLE}."
-    elif status in (404, 405):
-        problem = (
-            f"El backend no encuentra lo pedido (HTTP {status}). "
-            "Revisa los argumentos o la URL, que va sin /tools."
-        )
+def explain_status(status: int, headers: dict[str, str], body: bytes, token: str) -> str:
+    """Explica una respuesta 4xx o 5xx, con el motivo y la espera que dé el backend."""
+    reason = _reason(status, headers.get("content-type", ""), body, token)
+    sentences = [_problem(status)]
+    # «Not Found» a secas es lo que dice un servidor de una ruta que no tiene.
+    if status in (404, 405) and reason.lower() in ("", "not found", "method not allowed"):
+        sentences.append("Revisa los argumentos o la URL, que va sin /tools.")
+    if delay := clip(headers.get("retry-after", "")):
+        until = f"{delay} s" if delay.isdigit() else f"hasta {delay}"
+        sentences.append(f"Espera {until} antes de repetir.")
     elif status == 429:
-        problem = "El backend recibe demasiadas peticiones (HTTP 429). Espera antes de repetir."
-    elif status < 500:
-        problem = f"El backend rechazó la petición (HTTP {status})."
-    else:
-        problem = f"El backend falló (HTTP {status}). Mira su registro."
+        sentences.append("Espera antes de repetir.")
+    if reason:
+        sentences.append(f"Motivo: {reason}")
+    return " ".join(sentences)
+
+
+def _problem(status: int) -> str:
+    if status in (401, 403):
+        return f"El backend negó el acceso (HTTP {status}). Revisa {TOKEN_VARIABLE}."
+    if status == 404:
+        return "El backend no encuentra lo pedido (HTTP 404)."
+    if status == 429:
+        return "El backend recibe demasiadas peticiones (HTTP 429)."
+    if status < 500:
+        return f"El backend rechazó la petición (HTTP {status})."
+    return f"El backend falló (HTTP {status}). Mira su registro."
+
+
+def _reason(status: int, content_type: str, body: bytes, token: str) -> str:
     try:
         reason = read_json(body, token)
     except BridgeError:
         # Una página HTML o la traza de un 5xx no ayudan al modelo, y cuentan de más.
         if status >= 500 or not content_type.startswith("text/plain"):
-            return problem
+            return ""
         reason = hide(body.decode("utf-8", "replace"), token, HIDDEN_TOKEN)
-    if isinstance(reason, dict):
+    # Junto a "message", "error" suele ser solo el nombre del código, y se enseña todo.
+    if isinstance(reason, dict) and "message" not in reason:
         reason = reason.get("error") or reason.get("detail") or reason
-    return f"{problem} Motivo: {clip(reason)}" if reason else problem
+    return clip(reason) if reason else ""

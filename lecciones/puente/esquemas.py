@@ -1,6 +1,8 @@
 """Revisa el JSON Schema de una herramienta y, con él, los argumentos de cada llamada."""
 
 import copy
+import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -8,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError
 from jsonschema.validators import extend, validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
@@ -19,6 +21,19 @@ from lecciones.puente.contrato import BridgeError, clip
 MAX_PROBLEMS = 5
 # Si no se le da un registro, jsonschema descarga cualquier URL que encuentre en un $ref.
 NO_DOWNLOADS: Registry[Any] = Registry()
+# Un patrón como ^(\w+\s?)*$ puede tardar años con una frase corriente, y Python no deja
+# interrumpirlo. El puente no ejecuta ninguno, ni las reglas cuyo resultado puede depender de uno.
+NEED_PATTERNS = ("pattern", "patternProperties", "unevaluatedProperties", "not", "if", "contains")
+JAVASCRIPT_ONLY = re.compile(r"\\[pPu]\{[^{}]*\}|(?<=\()\?<\w+>")
+
+
+def subschemas(schema: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """El esquema y todos los que lleva dentro."""
+    yield schema
+    with suppress(AttributeError, TypeError):  # Si está roto, check_schema dirá dónde.
+        for child in DRAFT202012.subresources_of(schema):
+            if isinstance(child, dict):
+                yield from subschemas(child)
 
 
 def tidy_schema(schema: Any) -> Any:
@@ -26,32 +41,37 @@ def tidy_schema(schema: Any) -> Any:
     if not isinstance(schema, dict | None):
         return schema
     tidy = copy.deepcopy(schema or {})
-    with suppress(AttributeError, TypeError):  # Si está roto, check_schema dirá dónde.
-        _drop_null_keywords(tidy)
+    for part in subschemas(tidy):
+        # Muchos lenguajes escriben "description": null en vez de omitir el campo.
+        for keyword, value in list(part.items()):
+            if value is None and keyword not in ("const", "default"):
+                del part[keyword]
     return {"type": "object", **tidy}
 
 
-def _drop_null_keywords(schema: dict[str, Any]) -> None:
-    # Muchos lenguajes escriben "description": null en vez de omitir el campo.
-    for keyword, value in list(schema.items()):
-        if value is None and keyword not in ("const", "default"):
-            del schema[keyword]
-    for child in DRAFT202012.subresources_of(schema):
-        if isinstance(child, dict):
-            _drop_null_keywords(child)
-
-
-def check_schema(schema: Any) -> None:
-    # Con un solo esquema que no cumpla esto, el SDK rechaza la lista entera.
-    if not isinstance(schema, dict) or schema.get("type") != "object":
-        raise BridgeError('Su inputSchema debe ser un objeto con "type": "object".')
-    if not isinstance(schema.get("required", []), list):
-        raise BridgeError('En su inputSchema, "required" debe ser una lista.')
+def is_pattern(text: Any) -> bool:
+    """Si es una expresión regular, aunque use lo que tiene JavaScript y Python no, como \\p{L}."""
     try:
-        validator_for(schema, Draft202012Validator).check_schema(schema)
+        re.compile(JAVASCRIPT_ONLY.sub("x", text))
+    except (re.error, TypeError, OverflowError):
+        return False
+    return True
+
+
+def check_schema(schema: Any, field: str = "inputSchema") -> None:
+    """Rechaza un esquema roto: con uno solo, el SDK rechazaría la lista entera."""
+    if not isinstance(schema, dict) or schema.get("type") != "object":
+        raise BridgeError(f'Su {field} debe ser un objeto con "type": "object".')
+    if not isinstance(schema.get("required", []), list):
+        raise BridgeError(f'En su {field}, "required" debe ser una lista.')
+    formats = FormatChecker(formats=())
+    formats.checks("regex")(is_pattern)
+    try:
+        validator: Any = validator_for(schema, Draft202012Validator)
+        validator.check_schema(schema, format_checker=formats)
         _follow_references(schema)
     except Exception as error:  # Ante un esquema roto, jsonschema lanza casi de todo.
-        raise BridgeError(f"Su inputSchema {_schema_fault(error)}.") from None
+        raise BridgeError(f"Su {field} {_schema_fault(error)}.") from None
 
 
 def without_idle_nulls(schema: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
@@ -59,35 +79,62 @@ def without_idle_nulls(schema: dict[str, Any], arguments: dict[str, Any]) -> dic
     nulls = {name: None for name, value in arguments.items() if value is None}
     if not nulls:
         return arguments
-    refused = {error.path[0] for error in _errors(schema, nulls) if error.path}
+    refused = {error.path[0] for error in _errors(schema, nulls, False) if error.path}
     return {name: value for name, value in arguments.items() if name not in refused}
 
 
-def check_arguments(schema: dict[str, Any], arguments: dict[str, Any]) -> None:
-    errors = list(islice(_errors(schema, arguments), MAX_PROBLEMS))
-    if errors:
-        problems = dict.fromkeys(clip(_argument_fault(error)) for error in errors)
-        raise BridgeError(f"Argumentos no válidos: {'; '.join(problems)}.")
+def check_arguments(
+    schema: dict[str, Any], arguments: dict[str, Any], with_patterns: bool = False
+) -> None:
+    """Rechaza unos argumentos que no cumplen el esquema. Los patrones son cosa del backend."""
+    if faults := find_faults(schema, arguments, with_patterns):
+        raise BridgeError(f"Argumentos no válidos: {faults}.")
 
 
-def _errors(schema: dict[str, Any], arguments: dict[str, Any]) -> Iterator[ValidationError]:
-    validator = _lenient(validator_for(schema, Draft202012Validator))
-    # Al releer "$schema" tras un "$ref": "#", jsonschema volvería a su validador de serie.
-    rules = {keyword: value for keyword, value in schema.items() if keyword != "$schema"}
+def find_faults(schema: dict[str, Any], data: dict[str, Any], with_patterns: bool = False) -> str:
+    """Dice en qué no cumplen el esquema esos datos, o da un texto vacío si lo cumplen."""
+    errors = islice(_errors(schema, data, with_patterns), MAX_PROBLEMS)
+    return "; ".join(dict.fromkeys(clip(_argument_fault(error)) for error in errors))
+
+
+def _errors(
+    schema: dict[str, Any], data: dict[str, Any], with_patterns: bool
+) -> Iterator[ValidationError]:
+    has_patterns = re.search(r'"pattern": "|"patternProperties": \{', json.dumps(schema))
+    draft = validator_for(schema, Draft202012Validator)
+    validator = _lenient(draft, skip_patterns=bool(has_patterns) and not with_patterns)
+    rules = copy.deepcopy(schema)
+    for part in subschemas(rules):
+        part.pop("$schema", None)  # Al leerlo, jsonschema volvería a su validador de serie.
     try:
-        yield from validator(rules, registry=NO_DOWNLOADS).iter_errors(arguments)
+        yield from validator(rules, registry=NO_DOWNLOADS).iter_errors(data)
     except Exception as error:  # Hay defectos, como un $ref circular, que solo salen al usarlo.
         raise BridgeError(
-            f"No se envió la llamada: el inputSchema {_schema_fault(error)}. Corrige el backend."
+            f"El esquema de la herramienta {_schema_fault(error)}. Corrige el backend."
         ) from None
 
 
 @cache
-def _lenient(draft: Any) -> Any:
+def _lenient(draft: Any, skip_patterns: bool) -> Any:
     """El validador de esa versión de JSON Schema, con decimales exactos y con nullable."""
     checks = {**draft.VALIDATORS, "multipleOf": _multiple_of}
+    if skip_patterns:
+        checks |= dict.fromkeys(NEED_PATTERNS, _no_check)
+        checks["additionalProperties"] = _additional_unless_patterned
+        # Sin sus patrones, dos opciones de un oneOf podrían cumplirse a la vez.
+        checks["oneOf"] = Draft202012Validator.VALIDATORS["anyOf"]
     lenient = {keyword: _unless_nullable(check) for keyword, check in checks.items()}
     return extend(draft, lenient)  # type: ignore[no-untyped-call]
+
+
+def _no_check(validator: Any, rule: Any, value: Any, schema: Any) -> Any:
+    return ()
+
+
+def _additional_unless_patterned(validator: Any, rule: Any, value: Any, schema: Any) -> Any:
+    if "patternProperties" in schema:
+        return ()
+    return Draft202012Validator.VALIDATORS["additionalProperties"](validator, rule, value, schema)
 
 
 def _multiple_of(validator: Any, step: float, value: Any, schema: Any) -> Iterator[ValidationError]:
@@ -138,7 +185,14 @@ def _argument_fault(error: ValidationError) -> str:
         return "falta " + ", ".join(".".join([*path, key]) for key in rule if key not in given)
     if error.validator == "additionalProperties":
         known = [*schema.get("properties", {}), *schema.get("patternProperties", {})]
-        return f"{where} solo admite estos campos: {', '.join(known) or 'ninguno'}"
+        fault = f"{where} solo admite estos campos: {', '.join(known) or 'ninguno'}"
+        if "patternProperties" in schema:
+            return fault
+        return f"{fault} (sobra {', '.join(key for key in given if key not in known)})"
+    if error.context:  # De «esto o null», lo que ayuda es saber en qué falla «esto».
+        options = [each for each in error.context if each.validator_value != "null"]
+        if len({tuple(each.relative_schema_path)[:1] for each in options}) == 1:
+            return _argument_fault(options[0])
     if error.validator is None:
         return f"{where} lleva un valor que el esquema prohíbe"
     return f"{where} no cumple «{error.validator}: {clip(rule)}»"

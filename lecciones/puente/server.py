@@ -18,6 +18,7 @@ from mcp.types import (
     PaginatedRequestParams,
     TextContent,
     Tool,
+    ToolAnnotations,
 )
 
 from lecciones import __version__
@@ -33,14 +34,26 @@ from lecciones.puente.contrato import (
     BridgeError,
     check_url,
 )
+from lecciones.puente.herramienta import BackendTool, warn
 
 POLL_INTERVAL = 10.0
+START_SECONDS = 5
+OPERATION_KEY = "mcp-notas/operacion"
 
 
 def create_server(
     backend: Backend, allowed: Collection[str] | None = None, poll_interval: float = POLL_INTERVAL
 ) -> Server[None]:
-    catalog = Catalog(backend, allowed)
+    """El puente a ese backend, con las herramientas de `allowed` o con las de por defecto."""
+    return _server_for(Catalog(backend, allowed), poll_interval)
+
+
+def create_showcase(backend: Backend) -> Server[None]:
+    """Un puente que lista también las operaciones que escriben, para poder elegir entre ellas."""
+    return _server_for(Catalog(backend, show_all=True), poll_interval=0)
+
+
+def _server_for(catalog: Catalog, poll_interval: float) -> Server[None]:
     watcher = Watcher(catalog, poll_interval)
 
     async def list_tools(
@@ -53,12 +66,7 @@ def create_server(
             # Una lista vacía haría pasar una avería por un backend sin herramientas.
             raise MCPError(INTERNAL_ERROR, str(error)) from None
         watcher.remember(ctx.session, tools)
-        return ListToolsResult(
-            tools=[
-                Tool(name=tool.name, description=tool.description, input_schema=tool.schema)
-                for tool in tools.values()
-            ]
-        )
+        return ListToolsResult(tools=[_as_mcp(tool) for tool in tools.values()])
 
     async def call_tool(
         ctx: ServerRequestContext[None], params: CallToolRequestParams
@@ -80,16 +88,44 @@ def create_server(
     )
 
 
-async def serve(server: Server[None]) -> None:
+def _as_mcp(tool: BackendTool) -> Tool:
+    annotations = ToolAnnotations.model_validate(tool.annotations) if tool.annotations else None
+    route = tool.route
+    return Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=tool.schema,
+        output_schema=tool.output_schema,
+        annotations=annotations,
+        _meta={OPERATION_KEY: f"{route.method} {route.path}"} if route else None,
+    )
+
+
+async def serve(catalog: Catalog, poll_interval: float) -> None:
+    """Atiende a un cliente por stdio, sin hacerle esperar a que el backend responda."""
+    server = _server_for(catalog, poll_interval)
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
-    async with stdio_server() as (reader, writer):
+    async with anyio.create_task_group() as tasks, stdio_server() as (reader, writer):
+        tasks.start_soon(_first_look, catalog)
         await server.run(reader, writer, options)
 
 
+async def _first_look(catalog: Catalog) -> None:
+    """Pide la lista al arrancar, para que sus avisos salgan aunque no haya ningún cliente."""
+    try:
+        with anyio.move_on_after(START_SECONDS):
+            await catalog.tools()
+    except BridgeError as error:
+        warn(f"todavía no hay herramientas. {error}")
+
+
 def build_parser() -> Parser:
+    """Las opciones de la orden `puente`."""
     parser = Parser(
         "puente",
-        "Ofrece por MCP las herramientas de un backend HTTP. "
+        "Ofrece por MCP las herramientas de un backend HTTP, o las operaciones de una API "
+        "descrita con OpenAPI. "
         f"Si el backend pide un token, ponlo en la variable {TOKEN_VARIABLE}.",
     )
     parser.add_argument(
@@ -97,14 +133,16 @@ def build_parser() -> Parser:
         nargs="?",
         default=DEFAULT_URL,
         metavar="URL",
-        help="dirección del backend, sin /tools (por defecto, %(default)s)",
+        help="dirección del backend, sin /tools, o de su descripción OpenAPI "
+        "(por defecto, %(default)s)",
     )
     parser.add_argument(
         "--permitir",
         action="extend",
         type=lambda names: [name.strip() for name in names.split(",")],
         metavar="NOMBRES",
-        help="ofrece solo estas herramientas, separadas por comas (por defecto, todas)",
+        help="ofrece solo estas herramientas, separadas por comas (por defecto, todas las de "
+        "/tools, o las operaciones GET de OpenAPI)",
     )
     parser.add_argument(
         "--espera",
@@ -113,13 +151,7 @@ def build_parser() -> Parser:
         metavar="SEGUNDOS",
         help="plazo total de cada petición al backend (por defecto, %(default)g)",
     )
-    parser.add_argument(
-        "--max-kib",
-        type=int,
-        default=MAX_KIB,
-        metavar="KIB",
-        help="tamaño máximo de una respuesta (por defecto, %(default)s)",
-    )
+    add_size_option(parser)
     parser.add_argument(
         "--sondeo",
         type=float,
@@ -130,7 +162,19 @@ def build_parser() -> Parser:
     return parser
 
 
+def add_size_option(parser: Parser) -> None:
+    """Añade --max-kib, que la demo también necesita para leer una descripción grande."""
+    parser.add_argument(
+        "--max-kib",
+        type=int,
+        default=MAX_KIB,
+        metavar="KIB",
+        help="tamaño máximo de una respuesta (por defecto, %(default)s)",
+    )
+
+
 def backend_or_exit(url: str, timeout: float = TIMEOUT, max_kib: int = MAX_KIB) -> Backend:
+    """El backend de esa URL, con el token del entorno. Si algo no vale, termina el programa."""
     # No hay opción para el token: cualquier usuario de la máquina ve los argumentos de un proceso.
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     with exit_on(BridgeError):
@@ -155,8 +199,9 @@ def check_arguments(args: argparse.Namespace) -> Launch:
 
 
 def main(argv: list[str]) -> None:
+    """Arranca el puente."""
     args = build_parser().parse_args(argv)
     check_arguments(args)
     backend = backend_or_exit(args.url, args.espera, args.max_kib)
     prepare_stdio()
-    anyio.run(serve, create_server(backend, args.permitir, args.sondeo))
+    anyio.run(serve, Catalog(backend, args.permitir), args.sondeo)

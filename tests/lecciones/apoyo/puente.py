@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # El puente cuelga cuando ya ha visto bastante.
             send(self)
 
-    do_GET = do_POST = answer
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 
     def log_message(self, *args):
         pass
@@ -91,3 +91,26 @@ class FakeBackend:
 
     def __exit__(self, *error):
         self.stop()
+
+
+class FakeApi(FakeBackend):
+    """Sirve `pages` y no tiene /tools. A lo que empieza por /r, le responde con `answer`."""
+
+    def __init__(self):
+        super().__init__()
+        self.pages = {}
+        self.answer = reply({"ok": True})
+        self.on_get = self.on_post = self._route
+
+    def _route(self, handler):
+        if handler.path in self.pages:
+            return self.pages[handler.path](handler)
+        is_operation = "/r" in handler.path
+        return (self.answer if is_operation else reply({"detail": "Not Found"}, 404))(handler)
+
+    def describe(self, paths, at="/openapi.json", **more):
+        self.pages[at] = reply({"openapi": "3.1.0", "paths": paths, **more})
+
+    @property
+    def calls(self):
+        return [request for request in self.seen if "/r" in request.path]

@@ -3,13 +3,15 @@
 import random
 
 import pytest
-from apoyo.puente import FakeBackend, tool
+from apoyo.puente import FakeBackend, reply, tool
+from mcp import Client
 
 from lecciones.puente import server
-from lecciones.puente.catalogo import Catalog, parse_tool
+from lecciones.puente.catalogo import Catalog
 from lecciones.puente.conexion import Backend
 from lecciones.puente.contrato import BridgeError
 from lecciones.puente.esquemas import check_arguments
+from lecciones.puente.herramienta import parse_tool
 
 DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
 CENTS = {"type": "number", "multipleOf": 0.01}
@@ -90,6 +92,91 @@ async def test_a_name_that_some_clients_refuse_is_offered_with_one_warning(fake,
     assert await catalog.call("agenda.listar", {}) == {"result": {}}
     for name, warning in zip(names[:2], capsys.readouterr().err.splitlines(), strict=True):
         assert f"«{name}», pero algunos clientes rechazan" in warning
+
+
+SLOW = r"^(\w+\s?)*$"
+SENTENCE = "una frase corriente que tiene bastantes palabras y que acaba con un punto."
+
+
+@pytest.mark.parametrize(
+    ("rule", "value"),
+    [
+        ({"pattern": SLOW}, SENTENCE),
+        ({"pattern": SLOW, **DRAFT_7}, SENTENCE),
+        ({"pattern": r"^(?<letras>\p{L}+)$"}, "año"),
+        ({"propertyNames": {"pattern": SLOW}}, {SENTENCE: 1}),
+        ({"patternProperties": {SLOW: {}}, "additionalProperties": False}, {SENTENCE: 1}),
+        ({"patternProperties": {SLOW: {}}, "unevaluatedProperties": False}, {SENTENCE: 1}),
+        ({"not": {"pattern": "^a"}}, "b"),
+        ({"oneOf": [{"pattern": "^a"}, {"pattern": "^b"}]}, "b"),
+        ({"if": {"pattern": "^a"}, "then": False}, "b"),
+    ],
+)
+def test_a_pattern_is_left_to_the_backend_and_the_rest_is_still_checked(rule, value):
+    schema = parse_tool(tool("a", properties={"x": rule, "precio": CENTS})).schema
+    assert schema["properties"]["x"] == rule
+    check_arguments(schema, {"x": value})
+    with pytest.raises(BridgeError, match="válidos: precio"):
+        check_arguments(schema, {"x": value, "precio": "caro"})
+
+
+def test_a_backend_can_still_check_its_own_patterns():
+    with pytest.raises(BridgeError, match="x no cumple «pattern"):
+        check_arguments({"properties": {"x": {"pattern": "^a"}}}, {"x": "b"}, with_patterns=True)
+
+
+@pytest.mark.anyio
+async def test_an_unknown_argument_is_refused_unless_a_client_added_it_or_extras_are_allowed(fake):
+    properties = {"precio": CENTS, "session_id": {}}
+    closed = tool("cerrada", properties=properties, additionalProperties=False)
+    fake.tools = [closed, tool("abierta", properties=properties)]
+    catalog = Catalog(Backend(fake.url))
+    sent = {"precio": 1, "session_id": "s"}
+    assert await catalog.call("cerrada", sent | {"toolCallId": "x"}) == {"result": sent}
+    assert await catalog.call("abierta", {"price": 1}) == {"result": {"price": 1}}
+    with pytest.raises(BridgeError, match=r"precio, session_id \(sobra price\)"):
+        await catalog.call("cerrada", {"price": 1})
+
+
+TREE = {"type": "object", "properties": {"hijos": {"type": "array", "items": {"$ref": "#"}}}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "good", "bad"),
+    [
+        ({"type": "object", "properties": {"result": {"type": "integer"}}}, 3, "tres"),
+        ({"type": "array", "items": {"type": "integer"}}, [3], 3),
+        (TREE, {"hijos": [{"hijos": []}]}, {"hijos": [3]}),
+    ],
+)
+@pytest.mark.anyio
+async def test_title_annotations_and_output_schema_reach_the_client(fake, schema, good, bad):
+    hints = {"readOnlyHint": True, "openWorldHint": False}
+    fake.tools = [tool("a") | {"title": "Sumar", "annotations": hints, "outputSchema": schema}]
+    async with Client(server.create_server(Backend(fake.url))) as client:
+        [offered] = (await client.list_tools()).tools
+        assert offered.title == "Sumar"
+        assert offered.annotations.model_dump(by_alias=True, exclude_none=True) == hints
+        assert "result" in offered.output_schema["properties"]
+        fake.on_post = reply({"result": good})
+        assert (await client.call_tool("a")).structured_content == {"result": good}
+        fake.on_post = reply({"result": bad})
+        assert "se ejecutó, pero" in (await client.call_tool("a")).content[0].text
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"title": 7},
+        {"annotations": []},
+        {"annotations": {"readOnlyHint": "sí"}},
+        {"outputSchema": "texto"},
+        {"outputSchema": {"$ref": "otro.json"}},
+    ],
+)
+def test_a_bad_optional_field_is_left_out_and_its_tool_is_kept(extra, capsys):
+    assert parse_tool(tool("a") | extra) == parse_tool(tool("a"))
+    assert f"sin su {next(iter(extra))}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import pytest
 from apoyo.puente import FakeBackend, reply, tool
 
 from lecciones.puente.cambios import Watcher
-from lecciones.puente.catalogo import Catalog, parse_tool
+from lecciones.puente.catalogo import Catalog
 from lecciones.puente.conexion import Backend
 from lecciones.puente.contrato import BridgeError
 from lecciones.puente.esquemas import check_arguments
+from lecciones.puente.herramienta import parse_tool
 
 pytestmark = pytest.mark.anyio
 

@@ -10,6 +10,7 @@ from apoyo.puente import TOKEN, FakeBackend, reply
 
 from lecciones.puente.conexion import Backend
 from lecciones.puente.contrato import BridgeError
+from lecciones.puente.origen import Source
 
 pytestmark = pytest.mark.anyio
 
@@ -70,19 +71,25 @@ async def test_a_name_cannot_change_the_path(fake, backend, name):
     assert fake.seen == []
 
 
+DATE = "Wed, 30 Dec 2026 07:28:00 GMT"
 GZIP = {"Content-Encoding": "gzip"}
 FAILURES = {
     "400": (reply({"error": "falta el año"}, 400), "(HTTP 400). Motivo: falta el año", False),
     "400-texto": (reply("mal año".encode(), 400, PLAIN), "Motivo: mal año", False),
     "401": (reply(b"", 401), "(HTTP 401). Revisa PUENTE_TOKEN", False),
-    "404": (reply({"detail": "sin pedido"}, 404), "/tools. Motivo: sin pedido", False),
+    "404": (reply({"detail": "sin pedido"}, 404), "(HTTP 404). Motivo: sin pedido", False),
+    "404-texto": (reply(b"sin pedido", 404, PLAIN), "(HTTP 404). Motivo: sin pedido", False),
+    "404-message": (reply({"error": "Not Found", "message": "sin id"}, 404), "sin id", False),
+    "404-de-serie": (reply({"detail": "Not Found"}, 404), "la URL, que va sin /tools", False),
     "405": (reply(b"", 405), "la URL, que va sin /tools", False),
     "422": (reply({"detail": [{"loc": "x"}]}, 422), 'Motivo: [{"loc": "x"}]', False),
-    "429": (reply(b"", 429, {"Retry-After": "0"}), "demasiadas peticiones", False),
+    "429": (reply(b"", 429, {"Retry-After": "17"}), "(HTTP 429). Espera 17 s antes", False),
+    "429-fecha": (reply(b"", 429, {"Retry-After": DATE}), f"Espera hasta {DATE}", False),
+    "429-sin-plazo": (reply(b"", 429), "Espera antes de repetir", False),
+    "503-con-plazo": (reply(b"", 503, {"Retry-After": "120"}), "Espera 120 s", True),
     "500": (reply(b"Traceback", 500, PLAIN), "falló (HTTP 500). Mira su registro. La herr", True),
     "503-enorme": (reply(b"<p>" * 30_000, 503), "falló (HTTP 503)", True),
     "html": (reply(b"<html>"), "no es JSON", True),
-    "vacía": (reply(b"", 204), "no es JSON", True),
     "latin-1": (reply('{"result": "ñ"}'.encode("latin-1")), "UTF-8", True),
     "sin-result": (reply({"error": "vaya"}), 'falta "result" en {"error": "vaya"}', True),
     "lista": (reply(["result"]), 'falta "result"', True),
@@ -112,15 +119,21 @@ async def test_each_failure_has_its_own_error_and_the_post_is_never_retried(fake
 async def test_a_redirect_is_never_followed(fake, backend, status):
     fake.on_get = fake.on_post = reply(b"", status, {"Location": f"{fake.url}/otra?firma=1"})
     expected = f"redirige a «{fake.url}/otra» (HTTP {status})"
-    assert expected in await failure(backend.list_tools())
+    assert expected in await failure(Source(backend).listing())
     assert expected in await failure(backend.call_tool("eco", {}))
-    assert [request.path for request in fake.seen] == ["/tools", "/tools/eco"]
+    assert [request.path for request in fake.seen] == ["/tools", "/", "/openapi.json", "/tools/eco"]
 
 
 @pytest.mark.parametrize("listing", [[], {}, {"tools": {}}, None])
 async def test_a_listing_outside_the_contract_is_an_error(fake, backend, listing):
     fake.on_get = reply(listing)
-    assert "no cumple el contrato" in await failure(backend.list_tools())
+    assert "no cumple el contrato" in await failure(Source(backend).listing())
+
+
+@pytest.mark.parametrize("status", [200, 201, 202, 204])
+async def test_an_empty_success_is_a_success(fake, backend, status):
+    fake.on_post = reply(b"", status)
+    assert await backend.call_tool("eco", {}) == {"result": None}
 
 
 async def test_a_bom_and_a_reply_of_exactly_the_limit_are_fine(fake, backend):
@@ -178,7 +191,7 @@ async def test_a_tls_failure_is_not_reported_as_a_backend_that_is_down(monkeypat
     with FakeBackend() as fake:
         fake._listener.RequestHandlerClass = speak_plain_http
         backend = Backend(fake.url.replace("http:", "https:"))
-        assert "Falló el cifrado" in await failure(backend.list_tools())
+        assert "Falló el cifrado" in await failure(Source(backend).listing())
 
 
 async def test_plain_http_ignores_the_proxy_of_the_environment(fake, monkeypatch):
@@ -196,6 +209,7 @@ ECHOES = {
     "texto": reply(TOKEN.encode(), 400, PLAIN),
     "en-el-corte": reply({"error": "x" * 490 + TOKEN}, 500),
     "redirección": reply(b"", 302, {"Location": f"/{TOKEN}"}),
+    "espera": reply(b"", 429, {"Retry-After": TOKEN}),
     "no-es-http": raw(f"{TOKEN}\r\n\r\n".encode()),
 }
 
