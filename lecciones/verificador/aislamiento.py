@@ -5,12 +5,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.politica import Command, Policy
-from lecciones.verificador.procesos import Deadline, Outcome, run
-from lecciones.verificador.taller import CLONE, HOME
+from lecciones.verificador.procesos import NOT_STARTED, Deadline, Outcome, run
+from lecciones.verificador.taller import CLONE, HOME, workspace
 
 # El Python del que sale el entorno virtual: la rama no cuenta con los paquetes del verificador.
 PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -42,6 +43,8 @@ ETC = (
 )
 # De una instalación de Python o de Node no entra todo: su raíz puede ser ~/.local.
 TOOL_FOLDERS = ("bin", "lib", "lib64", "include", "ssl")
+CANNOT_RUN = (126, NOT_STARTED)  # Falta el programa, su intérprete o una biblioteca suya.
+TRIAL_SECONDS = 5
 
 
 def sandbox_problem() -> str | None:
@@ -70,7 +73,7 @@ class Sandbox:
         # Los de pyenv, uv o nvm viven fuera de /usr.
         programs = [Path(path).resolve() for path in (PYTHON, shutil.which("node")) if path]
         tools = [path.parent for path in programs if str(path.parent) not in SYSTEM_PATH]
-        self._path = ":".join([*map(str, tools), *SYSTEM_PATH])
+        self._path = [*map(str, tools), *SYSTEM_PATH]
         self._visible = [
             *map(Path, SYSTEM),
             *(Path("/etc", name) for name in ETC),
@@ -80,8 +83,13 @@ class Sandbox:
         private = {policy.evidence_dir, *policy.local_repos}
         self._private = [path for path in private if private.isdisjoint(path.parents)]
         self._check_visible()
+        self._links: dict[Path, Path] = {}
+        self.problems: dict[str, str] = {}  # Por qué no se puede ejecutar cada programa.
+        for program in _outside_programs(policy):
+            self._admit(program)
 
     def run(self, command: Command, work: Path, deadline: Deadline) -> Outcome:
+        """Ejecuta un comando en el clon que hay en `work`."""
         # Un /tmp nuevo cada vez: bubblewrap puede montar algo debajo, y no debe encontrarse
         # con un enlace que dejó el comando anterior.
         temp = tempfile.mkdtemp(dir=work)
@@ -96,11 +104,48 @@ class Sandbox:
         program, *args = command.argv
         argv += [PYTHON if program == "python" else program, *args]
         # Ni el propio bubblewrap recibe tus variables: desde dentro se leerían en /proc.
-        env = ENV | {"PATH": self._path, "HOME": "/casa"} | self._policy.env
-        return run(argv, work, env, deadline, self._policy.output_kib * 1024)
+        env = ENV | {"PATH": ":".join(self._path), "HOME": "/casa"} | self._policy.env
+        outcome = run(argv, work, env, deadline, self._policy.output_kib * 1024)
+        if outcome.exit_code in CANNOT_RUN and program in self.problems:
+            return replace(outcome, output=f"{outcome.output}{self.problems[program]}\n")
+        return outcome
+
+    def _admit(self, program: str) -> None:
+        """Deja ver un programa de la política: solo su archivo, y no el resto de su carpeta."""
+        folders = self._policy.env.get("PATH", ":".join([*self._path, *os.get_exec_path()]))
+        found = shutil.which(program, path=":".join(filter(os.path.isabs, folders.split(":"))))
+        if not found:
+            self.problems[program] = _not_found(program)
+            return
+        path = Path(found)
+        real = path.resolve()
+        if str(path.parent) not in self._path:
+            self._path.append(str(path.parent))
+        if self._sees(path) and self._sees(real):
+            return
+        if not self._sees(real) and not any(map(real.is_relative_to, self._private)):
+            self._visible.append(real)
+        if path != real and not self._sees(path):
+            self._links[path] = real
+        if not self._starts(program):
+            self.problems[program] = (
+                f"El aislamiento no ve {real}, o algo que ese programa necesita. Añade a «lectura» "
+                "la carpeta donde está instalado, o instálalo en el clon con un comando anterior."
+            )
+
+    def _sees(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self._visible))
+
+    def _starts(self, program: str) -> bool:
+        trial = Command(program, (program, "--version"))
+        with workspace() as work:
+            return self.run(trial, work, Deadline(TRIAL_SECONDS)).exit_code not in CANNOT_RUN
 
     def _read_only_mounts(self) -> list[str]:
-        mounts, covers = [], []
+        mounts = []
+        covers = []
+        for link, real in self._links.items():
+            mounts += ["--symlink", str(real), str(link)]
         for path in dict.fromkeys(self._visible):
             mounts += ["--ro-bind-try", str(path), str(path)]
             real = path.resolve()
@@ -131,11 +176,18 @@ class NoSandbox:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-
-    def run(self, command: Command, work: Path, deadline: Deadline) -> Outcome:
         # Una carpeta relativa en el PATH dejaría que la rama suplantara a un programa.
         folders = [os.path.dirname(PYTHON), *filter(os.path.isabs, os.get_exec_path())]
-        env = ENV | {"PATH": os.pathsep.join(folders)}
+        self._path = policy.env.get("PATH", os.pathsep.join(folders))
+        self.problems = {
+            program: _not_found(program)
+            for program in _outside_programs(policy)
+            if not shutil.which(program, path=self._path)
+        }
+
+    def run(self, command: Command, work: Path, deadline: Deadline) -> Outcome:
+        """Ejecuta un comando en el clon que hay en `work`."""
+        env = ENV | {"PATH": self._path}
         env |= {name: os.environ[name] for name in WINDOWS_NEEDS if name in os.environ}
         env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(work / HOME))
         env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), tempfile.mkdtemp(dir=work))
@@ -149,3 +201,23 @@ class NoSandbox:
         elif found := shutil.which(program, path=env["PATH"]):
             program = os.path.abspath(found)
         return run([program, *args], work / CLONE, env, deadline, self._policy.output_kib * 1024)
+
+
+def _outside_programs(policy: Policy) -> list[str]:
+    """Los programas de la política que no pueden salir del clon, y ya tienen que existir."""
+    path = policy.env.get("PATH")
+    has_own_folders = path is not None and any(map(_is_in_clone, path.split(os.pathsep)))
+    programs = []
+    for program in dict.fromkeys(command.argv[0] for command in policy.commands):
+        may_be_own = _is_in_clone(program) if os.path.dirname(program) else has_own_folders
+        if program != "python" and not may_be_own:
+            programs.append(program)
+    return programs
+
+
+def _is_in_clone(path: str) -> bool:
+    return not os.path.isabs(path) or path.startswith((f"/{CLONE}/", f"/{HOME}/"))
+
+
+def _not_found(program: str) -> str:
+    return f"No se encuentra {program!r}. Instálalo o ponlo en el PATH, y reinicia el servidor."

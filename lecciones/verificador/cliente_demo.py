@@ -15,6 +15,7 @@ from lecciones.comun.curso import IMPORT_ENV, command
 from lecciones.comun.demo import DemoError, run_demo, stdio_server, text_of
 from lecciones.verificador.aislamiento import sandbox_problem
 from lecciones.verificador.errores import VerifierError
+from lecciones.verificador.hook import install
 from lecciones.verificador.juguete import COMMANDS, RIGHT, TEST, WRONG, ToyProject
 from lecciones.verificador.repositorio import find_git
 
@@ -22,11 +23,14 @@ BRANCH = "descuento"
 
 
 def expect(condition: object, problem: str) -> None:
+    """Detiene la demo si algo no sale como cuenta."""
     if not condition:
         raise DemoError(problem)
 
 
 async def verify(client: Client, project: ToyProject, expected: str) -> Any:
+    """Pide una verificación como lo haría el editor, y devuelve su informe."""
+
     async def show(progress: float, total: float | None, message: str | None) -> None:
         if progress == int(progress):  # Los valores intermedios solo dicen que sigue vivo.
             print(f"   Progreso: {message}")
@@ -56,7 +60,10 @@ def gate(project: ToyProject, *, opens: bool) -> str:
 
 
 async def play(folder: Path, sandbox: bool) -> None:
+    """Hace los tres papeles en un repositorio nuevo, dentro de esa carpeta."""
     project = ToyProject(folder)
+    with exit_on(VerifierError):
+        install(project.policy, str(project.origin))
     flags = [] if sandbox else ["--sin-aislamiento"]
     server = stdio_server("verificador", "--politica", str(project.policy), *flags)
     async with Client(server) as client:
@@ -69,6 +76,8 @@ async def play(folder: Path, sandbox: bool) -> None:
         expect(errors, f"el registro no explica el fallo. {report['summary']}")
         print(f"   Registro: {errors[0]}")
         gate(project, opens=False)
+        expect(project.refuses(BRANCH), "main aceptó un commit que falla.")
+        print("   El editor intenta subirla a main, y el origen la rechaza.")
 
         print("2. El editor sube el arreglo, que nadie ha verificado todavía.")
         project.push(BRANCH, {"precios.py": RIGHT})
@@ -82,13 +91,14 @@ async def play(folder: Path, sandbox: bool) -> None:
     project.merge(commit)
     expect(project.main_commit() == report["commit"], "main no quedó en el commit verificado.")
     print("   main apunta al commit verificado.")
-    expect(project.refuses_force_push(), "main aceptó un push forzado.")
+    expect(project.refuses(f"{commit}~1"), "main aceptó un push forzado.")
     print("   main rechaza un push forzado.")
     how = "bubblewrap" if report["sandbox"] else "ninguno; el código corrió con tus permisos"
     print(f"Aislamiento: {how}.")
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo verificador", "Edita, verifica y aprueba en un repositorio de juguete.")
     parser.add_argument("--carpeta", type=Path, help="deja el juguete en esta carpeta nueva")
     parser.add_argument("--sin-aislamiento", action="store_true", help="no usa bubblewrap")

@@ -1,13 +1,18 @@
 # Compuerta de ejemplo. Cópiala en .github/workflows/ del repositorio que proteges y marca
 # «compuerta» como comprobación obligatoria de main. Si corre antes de la verificación, falla:
-# relánzala cuando haya evidencia.
+# relánzala cuando haya evidencia, o cuando una persona haya usado aprobar --aceptar.
+# Es solo para repositorios privados. En uno público, GitHub bloquea pull_request_target por
+# defecto, y la pull request de cualquiera podría llegar a tu máquina.
 name: Compuerta
 
 # Con pull_request, la rama podría reescribir este archivo y aprobarse sola.
 # Con pull_request_target corre el de main. No añadas pasos que ejecuten código de la rama.
+# Tampoco hace falta actions/checkout: aprobar lee los commits sin sacar ningún archivo.
 on:
   pull_request_target:
     branches: [main]
+    # Con edited, corre también cuando una pull request cambia su destino a main.
+    types: [opened, synchronize, reopened, edited]
 
 permissions: {}
 

@@ -43,12 +43,16 @@ class Evidence(TypedDict):
 
 
 def status_of(steps: list[Step]) -> Status:
+    """Resume cómo acabaron unos comandos, sean obligatorios o no."""
     codes = [step["codigo_de_salida"] for step in steps]
-    return "timeout" if None in codes else "failed" if any(codes) else "passed"
+    if None in codes:
+        return "timeout"
+    return "failed" if any(codes) else "passed"
 
 
-def digest(log: str) -> str:
-    return hashlib.sha256(log.encode("utf-8")).hexdigest()
+def digest(text: str) -> str:
+    """La huella de un texto, que cambia si cambia una sola letra."""
+    return hashlib.sha256(text.encode("utf-8")).hexdigest()
 
 
 def save(folder: Path, evidence: Evidence, logs: list[str]) -> str:

@@ -3,12 +3,11 @@
 import os
 import re
 import shlex
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from lecciones.verificador.errores import VerifierError
+from lecciones.verificador.valores import Table, check_keys, line_of, lines_of, read_table, value_of
 
 VERSION = 1
 # Cada límite, con su valor por omisión, su mínimo y su máximo.
@@ -17,9 +16,18 @@ LIMITS = {
     "memoria_mib": (4096, 64, 1_048_576),
     "salida_kib": (256, 1, 16_384),
 }
-KEYS = ("version", "repos", "evidencias", *LIMITS, "lectura", "entorno", "comandos")
-COMMAND_KEYS = ("orden", "red", "obligatorio")
-KINDS = {str: "un texto", bool: "true o false", int: "un entero", list: "una lista"}
+KEYS = (
+    "version",
+    "repos",
+    "evidencias",
+    "principal",
+    "protegidos",
+    *LIMITS,
+    "lectura",
+    "entorno",
+    "comandos",
+)
+COMMAND_KEYS = ("orden", "red", "obligatorio", "repos")
 
 URL = re.compile(r"(https?|ssh|git)://\w\S*|\w[\w.-]*@\w[\w.-]*:\S+")
 CREDENTIALS = re.compile(r"https?://[^/]*@|\w+://[^/]*:[^/]*@")
@@ -33,6 +41,7 @@ class Command:
     argv: tuple[str, ...]
     network: bool = False
     required: bool = True
+    sources: tuple[str, ...] = ()  # Sus repositorios. Si no tiene ninguno, es de todos.
 
 
 @dataclass(frozen=True)
@@ -45,13 +54,17 @@ class Policy:
     output_kib: int
     readable: tuple[Path, ...]
     env: dict[str, str]
+    main_branch: str | None
+    protected: tuple[str, ...]
 
     @property
     def sources(self) -> list[str]:
+        """La ruta real o la URL de cada repositorio."""
         return list(dict.fromkeys(self.repos.values()))
 
     @property
     def local_repos(self) -> list[Path]:
+        """Los repositorios que están en esta máquina."""
         return [Path(source) for source in self.sources if not URL.fullmatch(source)]
 
     def repo(self, name: str) -> str:
@@ -63,9 +76,13 @@ class Policy:
         allowed = ", ".join(self.sources)
         raise VerifierError(f"La política no permite el repositorio {name[:200]!r}. Usa: {allowed}")
 
-    def select(self, texts: list[str]) -> list[Command]:
+    def commands_for(self, source: str) -> list[Command]:
+        """Los comandos de un repositorio, en el orden de la política."""
+        return [each for each in self.commands if source in each.sources or not each.sources]
+
+    def select(self, source: str, texts: list[str]) -> list[Command]:
         """Devuelve los comandos pedidos, que deben ser los de la política letra por letra."""
-        known = {command.text: command for command in self.commands}
+        known = {command.text: command for command in self.commands_for(source)}
         choices = f"Elige entre: {', '.join(map(repr, known))}."
         for text in texts:
             if text not in known:
@@ -76,58 +93,75 @@ class Policy:
 
 
 def load_policy(path: Path) -> Policy:
+    """Lee una política, o falla con una línea que dice qué corregir."""
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return _parse(data, path.absolute().parent)
-    except OSError:
-        problem = "no se puede leer. Revisa la ruta y sus permisos."
-    except UnicodeDecodeError:
-        problem = "no es texto UTF-8. Guárdala como UTF-8."
-    except tomllib.TOMLDecodeError as error:
-        problem = f"no es TOML válido: {error}. Una ruta de Windows va entre comillas simples."
+        policy = _parse(read_table(path), path.absolute().parent)
+        for source in policy.sources:
+            _check_commands(source, policy.commands_for(source))
     except VerifierError as error:
-        problem = str(error)
-    raise VerifierError(f"Política {path}: {problem}")
+        raise VerifierError(f"Política {path}: {error}") from None
+    return policy
 
 
-def _parse(data: dict[str, Any], folder: Path) -> Policy:
-    if _value(data, "version", int, VERSION) != VERSION:
+def _parse(data: Table, folder: Path) -> Policy:
+    if value_of(data, "version", int, VERSION) != VERSION:
         raise VerifierError(f"este programa solo entiende version = {VERSION}. Actualízalo.")
-    _check_keys(data, KEYS)
+    check_keys(data, KEYS)
     tables = data.get("comandos", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise VerifierError("escribe cada comando en su tabla [[comandos]], con doble corchete.")
-    commands = tuple(map(_command, tables))
-    if not any(command.required for command in commands):
-        raise VerifierError("sin un comando obligatorio se aprobaría todo. Añade un [[comandos]].")
-    if len({command.text for command in commands}) < len(commands):
-        raise VerifierError("hay una orden repetida. Deja una sola.")
+    repos = _repos(lines_of(data, "repos"), folder)
     return Policy(
-        repos=_repos(_texts(data, "repos"), folder),
-        evidence_dir=_path(_value(data, "evidencias", str), folder),
-        commands=commands,
+        repos=repos,
+        evidence_dir=_path(line_of(data, "evidencias"), folder),
+        commands=tuple(_command(table, repos) for table in tables),
         max_seconds=_limit(data, "tiempo_maximo"),
         memory_mib=_limit(data, "memoria_mib"),
         output_kib=_limit(data, "salida_kib"),
-        readable=tuple(_path(text, folder) for text in _texts(data, "lectura")),
+        readable=tuple(_path(text, folder) for text in lines_of(data, "lectura")),
         env=_env(data.get("entorno", {})),
+        main_branch=line_of(data, "principal") if "principal" in data else None,
+        protected=tuple(lines_of(data, "protegidos")),
     )
 
 
-def _command(table: dict[str, Any]) -> Command:
-    _check_keys(table, COMMAND_KEYS)
-    text = _value(table, "orden", str)
+def _check_commands(source: str, commands: list[Command]) -> None:
+    if not any(command.required for command in commands):
+        raise VerifierError(
+            f"sin un comando obligatorio se aprobaría todo en {source}. Añade un [[comandos]]."
+        )
+    if len({command.text for command in commands}) < len(commands):
+        raise VerifierError(f"hay una orden repetida para {source}. Deja una sola.")
+
+
+def _command(table: Table, repos: dict[str, str]) -> Command:
+    check_keys(table, COMMAND_KEYS)
+    text = line_of(table, "orden")
+    names = lines_of(table, "repos")
+    if "repos" in table and not (names and set(names) <= repos.keys()):
+        raise VerifierError(
+            f"en «repos» de {text!r}, copia uno o más nombres de la lista «repos» del principio."
+        )
+    return Command(
+        text=text,
+        argv=_words(text),
+        network=value_of(table, "red", bool, False),
+        required=value_of(table, "obligatorio", bool, True),
+        sources=tuple(repos[name] for name in names),
+    )
+
+
+def _words(text: str) -> tuple[str, ...]:
     if SHELL_OPERATOR.search(QUOTED.sub("_", text)):
         raise VerifierError(f"no hay shell que entienda {text!r}. Usa un comando por programa.")
     words = shlex.shlex(text, posix=True)
     words.whitespace_split = True
-    words.commenters = words.escape = ""  # La barra invertida es parte de una ruta de Windows.
+    words.commenters = ""
+    words.escape = ""  # La barra invertida es parte de una ruta de Windows.
     try:
-        argv = tuple(words)
+        return tuple(words)
     except ValueError:
         raise VerifierError(f"falta cerrar unas comillas en {text!r}.") from None
-    network, required = _value(table, "red", bool, False), _value(table, "obligatorio", bool, True)
-    return Command(text, argv, network, required)
 
 
 def _repos(names: list[str], folder: Path) -> dict[str, str]:
@@ -148,10 +182,15 @@ def _repos(names: list[str], folder: Path) -> dict[str, str]:
     return repos
 
 
-def _env(table: Any) -> dict[str, str]:
-    if not isinstance(table, dict) or not all(name.isidentifier() for name in table):
+def _env(table: object) -> dict[str, str]:
+    if not isinstance(table, dict):
         raise VerifierError('«entorno» debe ser una tabla con líneas NOMBRE = "valor".')
-    return {name: _value(table, name, str) for name in table}
+    for name in table:
+        if not name.isidentifier():
+            raise VerifierError(f"la variable {name!r} no vale. Usa letras, cifras y «_».")
+        if "\0" in value_of(table, name, str):
+            raise VerifierError(f"«{name}» lleva un carácter nulo. Bórralo.")
+    return table
 
 
 def _spelling(path: str | Path) -> str:
@@ -165,31 +204,9 @@ def _path(text: str, folder: Path) -> Path:
     return Path(path)
 
 
-def _check_keys(table: dict[str, Any], keys: tuple[str, ...]) -> None:
-    # Una errata como «obligatoria = false» no puede pasar por un valor por omisión.
-    for key in table:
-        if key not in keys:
-            raise VerifierError(f"la clave {key!r} no va ahí. Ahí valen: {', '.join(keys)}.")
-
-
-def _value(table: dict[str, Any], key: str, kind: type, default: object = None) -> Any:
-    value = table.get(key, default)
-    if value is None:
-        raise VerifierError(f"falta «{key}». Añade esa clave.")
-    if type(value) is not kind:  # Para isinstance, true sería un entero.
-        raise VerifierError(f"«{key}» debe ser {KINDS[kind]}.")
-    if isinstance(value, str) and not (value.strip() and value.isprintable()):
-        raise VerifierError(f"«{key}» debe ser una línea de texto, sin caracteres de control.")
-    return value
-
-
-def _texts(table: dict[str, Any], key: str) -> list[str]:
-    return [_value({f"{key}[]": item}, f"{key}[]", str) for item in _value(table, key, list, [])]
-
-
-def _limit(table: dict[str, Any], key: str) -> int:
+def _limit(table: Table, key: str) -> int:
     default, low, high = LIMITS[key]
-    value: int = _value(table, key, int, default)
+    value: int = value_of(table, key, int, default)
     if not low <= value <= high:
         raise VerifierError(f"«{key}» debe estar entre {low} y {high}.")
     return value

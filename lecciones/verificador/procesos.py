@@ -23,6 +23,7 @@ class Deadline:
         self._tick = tick
 
     def expired(self) -> bool:
+        """Dice si ya pasó el plazo."""
         self._tick()
         return monotonic() >= self._end
 
@@ -32,6 +33,7 @@ class Outcome:
     exit_code: int | None  # None si se agotó el plazo.
     output: str
     seconds: float
+    is_cut: bool = False  # Si la salida pasó del tope.
 
 
 class CappedOutput:
@@ -40,18 +42,20 @@ class CappedOutput:
     def __init__(self, max_bytes: int) -> None:
         self._half = max_bytes // 2
         self._data = bytearray()
-        self._dropped = 0
+        self.dropped = 0
 
     def drain(self, pipe: IO[bytes]) -> None:
+        """Lee la tubería hasta que se cierra."""
         with pipe:
             while chunk := pipe.read(65536):
                 self._data += chunk
                 extra = max(0, len(self._data) - 2 * self._half)
                 del self._data[self._half : self._half + extra]
-                self._dropped += extra
+                self.dropped += extra
 
     def text(self) -> str:
-        gap = f"\n[Se omiten {self._dropped} bytes de salida.]\n" if self._dropped else ""
+        """Lo guardado, con un aviso donde falta un trozo."""
+        gap = f"\n[Se omiten {self.dropped} bytes de salida.]\n" if self.dropped else ""
         data = self._data[: self._half] + gap.encode("utf-8") + self._data[self._half :]
         return data.decode("utf-8", errors="replace").replace("\r\n", "\n")
 
@@ -73,4 +77,5 @@ def run(
         while (exit_code := process.poll()) is None and not deadline.expired():
             sleep(POLL_SECONDS)
     reader.join(DRAIN_SECONDS)  # Sin aislamiento, un proceso huido puede retener la tubería.
-    return Outcome(exit_code, output.text(), round(monotonic() - started, 3))
+    seconds = round(monotonic() - started, 3)
+    return Outcome(exit_code, output.text(), seconds, is_cut=output.dropped > 0)

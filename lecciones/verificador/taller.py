@@ -17,6 +17,7 @@ ATTEMPTS = 10
 
 @contextmanager
 def workspace() -> Iterator[Path]:
+    """Crea la carpeta, y la borra al salir del `with`."""
     # No es un TemporaryDirectory porque, hasta Python 3.11.7, al limpiar cambia los permisos
     # de aquello a lo que apunte un enlace, y aquí los enlaces los pone código ajeno.
     folder = Path(tempfile.mkdtemp(prefix="verificador-"))

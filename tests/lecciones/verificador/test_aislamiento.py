@@ -193,3 +193,54 @@ def test_removing_the_workspace_does_not_follow_links(tmp_path, monkeypatch):
         monkeypatch.setattr(shutil, "rmtree", fail_once)
     assert not os.path.exists(work)
     assert outside.stat().st_mode == before
+
+
+@pytest.fixture
+def tools(tmp_path, monkeypatch):
+    """Una carpeta del PATH del servidor que queda fuera del aislamiento, como ~/.local/bin."""
+    for name in ("bin", "opt", "origen"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    return tmp_path / "bin"
+
+
+def script(path, text):
+    path.write_text(text, encoding="utf-8")
+    path.chmod(0o755)
+
+
+def run_first(policy):
+    sandbox = Sandbox(policy)
+    with workspace() as work:
+        return sandbox.problems, sandbox.run(policy.commands[0], work, Deadline(60))
+
+
+@needs_sandbox
+@pytest.mark.parametrize("how", ["archivo", "enlace", "ruta"])
+def test_a_program_on_the_path_runs_and_its_neighbours_stay_hidden(tmp_path, tools, how):
+    real = tmp_path / "opt/real" if how == "enlace" else tools / "mio"
+    script(real, f"#!/bin/sh\nls '{tools}'")
+    if how == "enlace":
+        (tools / "mio").symlink_to(real)
+    (tools / "vecino").touch()
+    problems, outcome = run_first(make_policy(tmp_path, [str(real) if how == "ruta" else "mio"]))
+    assert (problems, outcome.output) == ({}, "mio\n")
+
+
+@needs_sandbox
+def test_a_program_that_needs_what_the_sandbox_hides_is_named(tmp_path, tools):
+    script(tmp_path / "opt/real", "#!/bin/sh\necho bien")
+    script(tools / "mio", f"#!/bin/sh\nexec '{tmp_path}/opt/real'")
+    problems, outcome = run_first(make_policy(tmp_path, ["mio"]))
+    assert f"no ve {tools / 'mio'}" in problems["mio"]
+    assert outcome.exit_code == 127 and problems["mio"] in outcome.output
+    problems, outcome = run_first(make_policy(tmp_path, ["mio"], extra='lectura = ["opt"]'))
+    assert (problems, outcome.output) == ({}, "bien\n")
+
+
+@needs_sandbox
+def test_a_program_inside_a_repo_is_not_let_in(tmp_path, tools):
+    script(tmp_path / "origen/mio", "#!/bin/sh\necho bien")
+    (tools / "mio").symlink_to(tmp_path / "origen/mio")
+    problems, outcome = run_first(make_policy(tmp_path, ["mio"], repos=["origen"]))
+    assert (list(problems), outcome.exit_code) == (["mio"], 127)

@@ -7,6 +7,7 @@ import pytest
 from apoyo.verificador import make_policy
 
 from lecciones.verificador import compuerta
+from lecciones.verificador.aceptacion import accept, accepted_files
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.evidencia import load, runs_of, save, status_of
 
@@ -54,6 +55,7 @@ def stored(tmp_path):
 def approve(tmp_path, monkeypatch):
     """La compuerta, con la rama fija en COMMIT. Con git de verdad se prueba en otro archivo."""
     monkeypatch.setattr(compuerta, "branch_commit", lambda *_: COMMIT)
+    monkeypatch.setattr(compuerta, "find_main", lambda *_: None)
 
     def decide(commands=("make test",), repo=URL):
         return compuerta.approve(make_policy(tmp_path, commands, repos=[repo]), repo, "rama")
@@ -74,7 +76,7 @@ def record(folder, codes, day=3, **changes):
 
 def test_version_1_evidence_still_opens_and_approves(stored, approve):
     assert load(stored.parent, RUN_ID) == (json.loads(VERSION_1), [LOG])
-    assert approve()["commit"] == COMMIT
+    assert approve().evidence["commit"] == COMMIT
 
 
 def test_what_is_saved_is_version_1(tmp_path):
@@ -130,7 +132,7 @@ def test_a_changed_log_blocks(stored, approve):
 def test_verifying_again_gets_past_damaged_evidence(stored, approve, tmp_path):
     (stored / "evidencia.json").write_bytes(b"")
     record(tmp_path, {"make test": 0})
-    assert approve()["fecha"] == "2026-01-03"
+    assert approve().evidence["fecha"] == "2026-01-03"
 
 
 def test_evidence_of_another_repo_does_not_count(stored, approve):
@@ -168,7 +170,55 @@ def test_two_partial_runs_do_not_add_up(tmp_path, approve):
 def test_a_failed_optional_command_or_a_later_partial_run_does_not_block(tmp_path, approve):
     record(tmp_path, {"a": 0, "b": 0, "c": 1})
     record(tmp_path, {"a": 0}, day=4)
-    assert approve(RULES)["fecha"] == "2026-01-03"
+    approval = approve(RULES)
+    assert approval.evidence["fecha"] == "2026-01-03"
+    assert "Falló el comando opcional 'c'." in approval.notes
+
+
+@pytest.mark.parametrize("later", [{"a": 0, "b": 1}, {"a": 0, "b": None}, {"b": 2}])
+def test_a_later_failure_undoes_a_pass(tmp_path, approve, later):
+    record(tmp_path, {"a": 0, "b": 0})
+    assert "falló antes" not in str(approve(RULES).notes)
+    record(tmp_path, later, day=4)
+    record(tmp_path, {"a": 0}, day=5)
+    with pytest.raises(VerifierError, match="no pasó el comando obligatorio 'b'"):
+        approve(RULES)
+    record(tmp_path, {"a": 0, "b": 0}, day=6)
+    assert "falló antes" in str(approve(RULES).notes)
+
+
+def test_a_later_failure_of_an_optional_command_undoes_nothing(tmp_path, approve):
+    record(tmp_path, {"a": 0, "b": 0})
+    record(tmp_path, {"c": 1}, day=4)
+    assert approve(RULES).evidence["fecha"] == "2026-01-03"
+
+
+# Formato guardado: toda versión futura debe abrir este archivo. No lo edites; añade otro.
+ACCEPTANCE_NAME = f"aceptaciones/{COMMIT}-1856be5c1989.json"
+ACCEPTANCE_1 = """\
+{
+  "version": 1,
+  "repositorio": "https://example.invalid/a.git",
+  "commit": "0123456789abcdef0123456789abcdef01234567",
+  "archivos": [
+    "pytest.ini"
+  ]
+}
+"""
+
+
+def test_a_version_1_acceptance_is_saved_and_opens(tmp_path):
+    accept(tmp_path, URL, COMMIT, ["pytest.ini"])
+    assert (tmp_path / ACCEPTANCE_NAME).read_text(encoding="utf-8") == ACCEPTANCE_1
+    assert accepted_files(tmp_path, URL, COMMIT) == {"pytest.ini"}
+    assert accepted_files(tmp_path, "https://example.invalid/b.git", COMMIT) == set()
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", ACCEPTANCE_1.replace(": 1", ": 2")])
+def test_a_damaged_acceptance_accepts_nothing(tmp_path, text):
+    accept(tmp_path, URL, COMMIT, ["pytest.ini"])
+    (tmp_path / ACCEPTANCE_NAME).write_text(text, encoding="utf-8")
+    assert accepted_files(tmp_path, URL, COMMIT) == set()
 
 
 def test_evidence_that_had_network_does_not_meet_a_stricter_policy(tmp_path, approve):

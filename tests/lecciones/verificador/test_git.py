@@ -1,5 +1,6 @@
 """Verificaciones enteras sobre repositorios de verdad, sin el protocolo."""
 
+import os
 import platform
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,9 @@ from lecciones.verificador.compuerta import approve
 from lecciones.verificador.errores import VerifierError
 from lecciones.verificador.juguete import ToyProject, git
 from lecciones.verificador.procesos import Deadline
-from lecciones.verificador.repositorio import branch_commit, clone
+from lecciones.verificador.repositorio import Branch, branch_commit, clone
+from lecciones.verificador.server import to_report
+from lecciones.verificador.sin_commit import uncommitted_notes
 from lecciones.verificador.verificacion import Verifier
 
 pytestmark = needs_git
@@ -47,6 +50,10 @@ def verifier(project, tmp_path, scratch):
     return Verifier(policy, sandbox=not SANDBOX_PROBLEM)
 
 
+def main_of(project):
+    return Branch("main", project.main_commit())
+
+
 def test_a_pass_approves_that_commit_and_no_later_one(project, verifier, scratch):
     repo, branch = str(project.origin), "mejora/año"
     project.push(branch, {"a.txt": "1"})
@@ -54,23 +61,77 @@ def test_a_pass_approves_that_commit_and_no_later_one(project, verifier, scratch
     result = verifier.verify(repo, branch, [WRITE, READ], 60)
     (project.copy / "nuevo").unlink()
     evidence = result.evidence
-    assert (evidence["estado"], result.last_log) == ("passed", "hola\n")
+    assert (evidence["estado"], result.logs[-1]) == ("passed", "hola\n")
     assert evidence["commit"] == git(project.copy, "rev-parse", "HEAD")
     assert evidence["python"] == platform.python_version()
     assert list(scratch.iterdir()) == []
-    assert approve(verifier.policy, repo, branch) == evidence
+    assert approve(verifier.policy, repo, branch).evidence == evidence
 
     project.push(branch, {"a.txt": "2"})
     with pytest.raises(VerifierError, match="no tiene evidencia"):
         approve(verifier.policy, repo, branch)
 
 
-def test_it_stops_at_the_first_failure_and_records_the_lack_of_a_sandbox(project, verifier):
+def test_it_stops_at_a_required_failure_and_records_the_lack_of_a_sandbox(project, verifier):
     unsafe = Verifier(verifier.policy, sandbox=False)
-    evidence = unsafe.verify(str(project.origin), "main", [WRITE, FAIL, READ], 60).evidence
-    assert [step["codigo_de_salida"] for step in evidence["comandos"]] == [0, 3]
+    evidence = unsafe.verify(str(project.origin), "main", [READ, WRITE], 60).evidence
+    assert [step["codigo_de_salida"] for step in evidence["comandos"]] == [1]
     assert (evidence["estado"], evidence["aislamiento"]) == ("failed", False)
-    assert evidence["resumen"].endswith("terminó con el código 3. Sin aislamiento.")
+    assert evidence["resumen"].endswith("terminó con el código 1. Sin aislamiento.")
+
+
+def test_required_commands_run_after_an_optional_failure(project, tmp_path):
+    policy = make_policy(tmp_path, [OPTIONAL[0], WRITE], repos=[project.origin])
+    result = Verifier(policy, sandbox=False).verify(str(project.origin), "main", [FAIL, WRITE], 60)
+    report = to_report(policy, result)
+    assert (report.status, report.failed_command, report.exit_code) == ("failed", FAIL, 3)
+    assert "pasaron: 1 de 2" in report.summary and "no impiden fusionar" in report.summary
+    assert (
+        f"Falló el comando opcional {FAIL!r}." in approve(policy, str(project.origin), "main").notes
+    )
+
+
+def test_a_command_can_compare_with_the_main_branch(tmp_path):
+    project = ToyProject(tmp_path)
+    project.push("rama", {"nuevo.txt": "1"})
+    texts = [f"git diff --name-only {base}" for base in ("origin/main", "main", "origin/main...")]
+    verifier = Verifier(make_policy(tmp_path, texts), sandbox=not SANDBOX_PROBLEM)
+    assert verifier.verify("origen.git", "rama", texts, 60).logs == ["nuevo.txt\n"] * 3
+    assert verifier.verify("origen.git", "main", texts, 60).logs == [""] * 3
+
+
+def test_uncommitted_changes_are_said_not_to_be_verified(tmp_path):
+    project = ToyProject(tmp_path)
+    policy = make_policy(tmp_path, [WRITE], repos=["copia"])
+    verifier = Verifier(policy, sandbox=False)
+    assert verifier.verify("copia", "main", [WRITE], 60).notes == []
+    (project.copy / "LEEME.md").write_text("otro", encoding="utf-8")
+    note = f"{project.copy} tiene cambios sin commit, que no se han verificado."
+    assert note in to_report(policy, verifier.verify("copia", "main", [WRITE], 60)).summary
+    assert note in approve(policy, "copia", "main").notes
+
+
+def test_a_new_file_in_the_worktree_of_the_branch_is_an_uncommitted_change(tmp_path):
+    project = ToyProject(tmp_path)
+    git(project.copy, "worktree", "add", "-b", "rama", "../aparte")
+    (tmp_path / "aparte/nuevo.py").touch()
+    assert uncommitted_notes(str(project.copy), "main", Deadline(60)) == []
+    [note] = uncommitted_notes(str(project.copy), "rama", Deadline(60))
+    assert "aparte tiene cambios sin commit" in note
+
+
+def test_looking_for_uncommitted_changes_runs_no_filter_and_writes_nothing(tmp_path):
+    project = ToyProject(tmp_path)
+    project.push("main", {".gitattributes": "*.md filter=marca\n"})
+    git(project.copy, "config", "filter.marca.clean", "touch ../marca; cat")
+    git(project.copy, "config", "filter.marca.required", "true")
+    os.utime(project.copy / "LEEME.md", (1, 1))  # Con otra fecha, git tiene que leerlo.
+    index = (project.copy / ".git/index").read_bytes()
+    assert uncommitted_notes(str(project.copy), "main", Deadline(60)) == []
+    assert (project.copy / ".git/index").read_bytes() == index
+    assert not (tmp_path / "marca").exists()
+    git(project.copy, "status")
+    assert (tmp_path / "marca").exists()
 
 
 def test_a_timeout_is_recorded_and_removes_the_clone(project, verifier, scratch, monkeypatch):
@@ -148,7 +209,7 @@ def test_the_clone_runs_no_hook_or_filter_and_fetches_no_submodule(project, tmp_
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "ajustes"))
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "otro"))  # Como cuando lo llama un hook.
 
-    clone(str(project.origin), "completa", tmp_path / "clon", Deadline(60))
+    clone(str(project.origin), "completa", main_of(project), tmp_path / "clon", Deadline(60))
     assert (tmp_path / "clon/LEEME.md").exists()
     assert list(marks.iterdir()) == list((tmp_path / "clon/sub").iterdir()) == []
 
@@ -159,7 +220,8 @@ def test_the_clone_runs_no_hook_or_filter_and_fetches_no_submodule(project, tmp_
 
 
 def test_the_clone_shares_no_file_with_its_source_and_does_not_name_it(project, tmp_path):
-    clone(str(project.origin), "main", tmp_path / "clon", Deadline(60))
+    project.push("otra", {"b.txt": "1"})
+    clone(str(project.origin), "otra", main_of(project), tmp_path / "clon", Deadline(60))
     files = [path for path in (tmp_path / "clon").rglob("*") if path.is_file()]
     assert {path.stat().st_nlink for path in files} == {1}
     assert [path for path in files if b"origen.git" in path.read_bytes()] == []
@@ -173,4 +235,4 @@ def test_a_repo_can_be_a_url(project, tmp_path, monkeypatch):
         url = f"{server.url}/"
         policy = make_policy(tmp_path, [WRITE], repos=[url])
         Verifier(policy, sandbox=not SANDBOX_PROBLEM).verify(url, "main", [WRITE], 60)
-        assert approve(policy, url, "main")["commit"] == project.main_commit()
+        assert approve(policy, url, "main").evidence["commit"] == project.main_commit()

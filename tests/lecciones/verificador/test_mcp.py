@@ -21,6 +21,7 @@ from apoyo.verificador import (
     write_policy,
 )
 from mcp import Client, MCPError
+from mcp.types import INVALID_PARAMS
 
 from lecciones.comun.curso import IMPORT_ENV, command
 from lecciones.comun.demo import call, text_of
@@ -38,7 +39,8 @@ PASS, FAIL = "python -S -c \"print('bien')\"", "python -S falla.py"
 def project(tmp_path_factory):
     project = ToyProject(tmp_path_factory.mktemp("proyecto"))
     noisy = "print('ruido ' * 2000, 'falló 🐛'); raise SystemExit(3)"
-    project.push("rama", {"falla.py": noisy, "familia.py": FAMILY})
+    project.push("main", {"falla.py": noisy, "familia.py": FAMILY})
+    project.push("rama", {"precios.py": ""})
     return project
 
 
@@ -106,8 +108,9 @@ async def test_a_client_verifies_reads_the_log_and_cancels(scene, mode, monkeypa
 
         [log] = (await client.read_resource(report["log_url"])).contents
         assert log.text.startswith(f"$ {PASS}\nbien\n\n$ {FAIL}\nruido")
-        with pytest.raises(MCPError, match="No existe la evidencia"):
+        with pytest.raises(MCPError, match="No existe la evidencia") as caught:
             await client.read_resource("verificador://registros/otra")
+        assert caught.value.code == INVALID_PARAMS
 
         as_models_do = {"commands": PASS, "timeout_seconds": None}
         passed = await call(client, "verify_repo", **scene.request, **as_models_do)
@@ -213,3 +216,24 @@ def test_a_policy_inside_its_repo_gets_a_warning(tmp_path, monkeypatch, capsys):
     policy = write_policy(tmp_path, ["a"], repos=["."])
     server_module.main(["--politica", str(policy), *FLAGS])
     assert f"Aviso: saca {policy} del repositorio" in capsys.readouterr().err
+
+
+@needs_git
+def test_a_missing_program_is_named_at_start(tmp_path, monkeypatch, capsys):
+    for name in ("prepare_stdio", "clean_up_on_signals", "MCPServer.run"):
+        monkeypatch.setattr(f"lecciones.verificador.server.{name}", lambda *_: None)
+    policy = write_policy(tmp_path, ["python -V", ".venv/bin/pytest", "git status", "no-existe a"])
+    server_module.main(["--politica", str(policy), *FLAGS])
+    [notice] = [line for line in capsys.readouterr().err.splitlines() if "encuentra" in line]
+    assert "No se encuentra 'no-existe'" in notice
+
+
+def test_the_description_lists_each_repo_with_its_own_commands(tmp_path):
+    commands = [{"orden": "pytest", "repos": ["api"]}, {"orden": "npm test", "repos": ["web"]}]
+    policy = load_policy(write_policy(tmp_path, commands, repos=["api", "web"]))
+    assert server_module.describe(policy).splitlines()[-4:] == [
+        f"Comandos del repo {tmp_path / 'api'}",
+        "- obligatorio: pytest",
+        f"Comandos del repo {tmp_path / 'web'}",
+        "- obligatorio: npm test",
+    ]

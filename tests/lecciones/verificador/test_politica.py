@@ -69,9 +69,38 @@ def test_another_encoding_is_named(tmp_path, encoding):
         load(tmp_path, VERSION_1, encoding)
 
 
-def test_the_sample_policy_opens():
-    policy = load_policy(REPO / "lecciones/verificador/politica.toml")
-    assert [command.network for command in policy.commands].count(True) == 2
+@pytest.mark.parametrize("name", ["politica", "politica-uv", "politica-npm"])
+def test_a_sample_policy_opens_and_only_installs_with_network(name):
+    policy = load_policy(REPO / f"lecciones/verificador/{name}.toml")
+    assert [command.network for command in policy.commands].count(True) == 1
+    assert not policy.commands[-1].network
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009"])
+def test_a_no_break_space_is_a_space(tmp_path, space):
+    assert load(tmp_path, VERSION_1.replace(" ", space)) == load(tmp_path, VERSION_1)
+
+
+@pytest.mark.parametrize(("written", "value"), [("", ""), (" ", " "), (r"a\tb\n", "a\tb\n")])
+def test_a_variable_can_hold_any_text(tmp_path, written, value):
+    assert load(tmp_path, VERSION_1.replace("pruebas", written)).env == {"MODO": value}
+
+
+def test_a_command_can_belong_to_some_repos(tmp_path):
+    commands = [
+        "make",
+        {"orden": "instala", "repos": ["api"], "red": True},
+        {"orden": "instala", "repos": ["web"]},
+        {"orden": "npm test", "repos": ["web"]},
+    ]
+    policy = make_policy(tmp_path, commands, repos=["api", "web"])
+    api, web = policy.sources
+    assert [c.text for c in policy.commands_for(api)] == ["make", "instala"]
+    assert [policy.select(repo, ["instala"])[0].network for repo in (api, web)] == [True, False]
+    with pytest.raises(VerifierError, match="no permite el comando 'npm test'"):
+        policy.select(api, ["npm test"])
+    with pytest.raises(VerifierError, match="sin un comando obligatorio.*api"):
+        make_policy(tmp_path, commands[2:], repos=["api", "web"])
 
 
 @pytest.mark.parametrize(
@@ -93,6 +122,16 @@ def test_the_sample_policy_opens():
         ("obligatorio", "obligatoria", "'obligatoria' no va ahí"),
         ("tiempo_maximo", "tiempo", "'tiempo' no va ahí"),
         ('"pruebas"', "1", "«MODO» debe ser un texto"),
+        ("red = true", 'repos = ["otro"]', "copia uno o más nombres"),
+        ("red = true", "repos = []", "copia uno o más nombres"),
+        ("version = 1", 'principal = ""', "«principal» está en blanco"),
+        ("version = 1", 'protegidos = "a"', "debe ser una lista"),
+        ("red = true", "red\u200b = true", "invisible U.200B"),
+        ("npm ci", "npm\u200b ci", "lleva el U.200B"),
+        ('"npm ci"', "“npm ci”", "comillas tipográficas"),
+        ("red = true", "red = sí", r"column \d+\). Corrige esa línea"),
+        ("MODO", "MI-MODO", "'MI-MODO' no vale"),
+        ("pruebas", r"\u0000", "carácter nulo"),
         ("npm ci", " ", "una línea de texto"),
         ("npm ci", "npm run lint", "repetida"),
         ("npm ci", "npm 'ci", "falta cerrar"),
@@ -148,4 +187,4 @@ def test_any_other_repo_is_refused(tmp_path, name):
 @pytest.mark.parametrize("texts", [[], ["npm"], ["npm ci -g"], ["npm ci; ls"], ["npm ci"] * 2])
 def test_any_other_command_is_refused(tmp_path, texts):
     with pytest.raises(VerifierError, match="Elige entre: 'npm ci'"):
-        load(tmp_path, VERSION_1).select(texts)
+        load(tmp_path, VERSION_1).select("https://example.invalid/a.git", texts)

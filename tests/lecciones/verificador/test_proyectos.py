@@ -1,4 +1,4 @@
-"""Un proyecto de Python y uno de Node, aislados y con los comandos de la política de ejemplo.
+"""Cada política de ejemplo, aislada: un fallo, su arreglo y la fusión a través del hook.
 
 Descargan paquetes, así que pytest solo recoge estas pruebas cuando lo llama .ci/proyectos.
 """
@@ -10,7 +10,6 @@ import sys
 
 import pytest
 from apoyo.comun import REPO, run, run_cli
-from apoyo.verificador import write_policy
 from mcp import Client
 
 from lecciones.comun.demo import call, stdio_server
@@ -20,10 +19,24 @@ from lecciones.verificador.politica import load_policy
 __test__ = "VERIFICAR_PROYECTOS" in os.environ
 pytestmark = pytest.mark.anyio
 
-SAMPLE = load_policy(REPO / "lecciones/verificador/politica.toml")
 CERTIFICATES = ("PIP_CERT", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
 PROXIES = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
 
+PYPROJECT = """\
+[build-system]
+requires = ["flit_core>=3.11"]
+build-backend = "flit_core.buildapi"
+
+[project]
+name = "suma"
+version = "1.0"
+description = "Suma"
+requires-python = ">=3.11"
+
+[dependency-groups]
+dev = ["pytest"]
+"""
+PYTHON_SOURCE = "def suma(a, b):\n    return a + b\n"
 PYTHON_TEST = """\
 import multiprocessing
 
@@ -62,32 +75,43 @@ def registry_settings():
         key, _, value = line.partition("=")
         if key in ("global.index-url", "global.cert"):
             env[f"PIP_{key[7:].upper().replace('-', '_')}"] = ast.literal_eval(value)
-    names = ("PIP_INDEX_URL", *CERTIFICATES, *PROXIES)
+    names = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL", *CERTIFICATES, *PROXIES)
     env |= {name: os.environ[name] for name in names if os.environ.get(name)}
     readable = sorted({env[name] for name in CERTIFICATES if name in env})
     variables = [f"{name} = {json.dumps(value)}" for name, value in env.items()]
-    return "\n".join([f"lectura = {json.dumps(readable)}", "[entorno]", *variables])
+    return "\n".join([f"lectura = {json.dumps(readable)}", "[entorno]", *variables, ""])
 
 
-async def fails_then_passes(project, word, name, source):
+def use_sample(project, name):
+    """La política tal como se publica, más el repositorio y los ajustes de red de esta máquina."""
+    text = (REPO / "lecciones/verificador" / name).read_text(encoding="utf-8")
+    text = text.replace("proyecto.git", "origen.git")
+    text = text.replace("[[comandos]]", f"{registry_settings()}[[comandos]]", 1)
+    project.policy.write_text(text, encoding="utf-8")
+    assert (
+        run_cli("aprobar", "--politica", project.policy, "--instalar", "origen.git").returncode == 0
+    )
+    return [command.text for command in load_policy(project.policy).commands]
+
+
+async def fails_then_merges(project, sample, name, source):
     """Sube `source` con una resta y después con una suma. Devuelve la última evidencia."""
-    commands = [c for c in SAMPLE.commands if word in c.text and c.required]
-    tables = [{"orden": command.text, "red": command.network} for command in commands]
-    policy = write_policy(project.policy.parent, tables, extra=registry_settings())
-    request = {"repo": "origen.git", "branch": "suma", "commands": [c.text for c in commands]}
-    gate = ["aprobar", "--politica", policy, "origen.git", "suma"]
-    async with Client(stdio_server("verificador", "--politica", str(policy))) as client:
+    commands = use_sample(project, sample)
+    request = {"repo": "origen.git", "branch": "suma", "commands": commands}
+    gate = ["aprobar", "--politica", project.policy, "origen.git", "suma"]
+    async with Client(stdio_server("verificador", "--politica", str(project.policy))) as client:
         project.push("suma", {name: source.replace("+", "-")})
         report = await call(client, "verify_repo", **request)
-        assert report["failed_command"] == commands[-1].text, report["log_tail"]
+        assert report["failed_command"] == commands[-1], report["log_tail"]
         assert "-1" in report["log_tail"]
-        assert run_cli(*gate).returncode == 1
+        assert project.refuses("suma")
 
         project.push("suma", {name: source})
         report = await call(client, "verify_repo", **request)
         assert report["status"] == "passed", report["log_tail"]
-        assert run_cli(*gate).stdout.strip() == report["commit"]
-    [path] = policy.parent.glob(f"evidencias/{report['commit']}-*/evidencia.json")
+    project.merge(run_cli(*gate).stdout.strip())
+    assert project.main_commit() == report["commit"]
+    [path] = project.policy.parent.glob(f"evidencias/{report['commit']}-*/evidencia.json")
     evidence = json.loads(path.read_text(encoding="utf-8"))
     assert evidence["aislamiento"]
     for step in evidence["comandos"]:
@@ -95,18 +119,36 @@ async def fails_then_passes(project, word, name, source):
     return evidence
 
 
-async def test_a_python_project_works_in_the_sandbox(tmp_path):
-    project = ToyProject(tmp_path)
-    project.push("suma", {"requirements-dev.txt": "pytest\n", "test_suma.py": PYTHON_TEST})
-    source = "def suma(a, b):\n    return a + b\n"
-    evidence = await fails_then_passes(project, "python", "suma.py", source)
+def python_project(folder):
+    project = ToyProject(folder)
+    files = {
+        "pyproject.toml": PYPROJECT,
+        "src/suma/__init__.py": "",
+        "tests/test_a.py": PYTHON_TEST,
+    }
+    project.push("main", files)
+    return project
+
+
+async def test_pip_with_a_src_layout(tmp_path):
+    project = python_project(tmp_path)
+    name = "src/suma/__init__.py"
+    evidence = await fails_then_merges(project, "politica.toml", name, PYTHON_SOURCE)
     assert evidence["python"] == sys.version.split()[0]
 
 
-async def test_a_node_project_works_in_the_sandbox(tmp_path):
+async def test_uv(tmp_path):
+    project = python_project(tmp_path)
+    output_of("uv", "lock", "--python", sys.executable, cwd=project.copy)
+    project.push("main", {".gitignore": ".venv\n"})
+    await fails_then_merges(project, "politica-uv.toml", "src/suma/__init__.py", PYTHON_SOURCE)
+
+
+async def test_npm(tmp_path):
     project = ToyProject(tmp_path)
-    project.push("suma", {"package.json": json.dumps(PACKAGE), "suma.test.js": NODE_TEST})
+    (project.copy / "package.json").write_text(json.dumps(PACKAGE), encoding="utf-8")
     output_of("npm", "install", "--package-lock-only", "--no-audit", cwd=project.copy)
+    project.push("main", {"suma.test.js": NODE_TEST})
     source = "module.exports = (a, b) => a + b;\n"
-    evidence = await fails_then_passes(project, "npm", "suma.js", source)
+    evidence = await fails_then_merges(project, "politica-npm.toml", "suma.js", source)
     assert f"v{evidence['node']}" == output_of("node", "--version")
