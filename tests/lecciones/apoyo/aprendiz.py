@@ -15,13 +15,13 @@ import pytest
 
 from apoyo.comun import REPO, run
 from apoyo.lanzador import INSTALL, start
-from apoyo.paginas import blocks, is_output, write_block
+from apoyo.paginas import EDIT_MARKS, blocks, is_output, write_block
 from lecciones.comun.servidor_temporal import free_port
 
 COURSE = "../mcp-notas"
 WINDOWS = sys.platform == "win32"
 SHELLS = ("shell", "powershell" if WINDOWS else "bash")
-COMMAND_MARKS = ("paso", "falla", "servidor", "instala")
+COMMAND_MARKS = ("paso", "prepara", "falla", "servidor", "instala")
 # Sin búfer, stdout y stderr salen en el orden en que se ven en una terminal.
 TERMINAL = {"PYTHONPATH": "", "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 SET_VARIABLE = re.compile(r"(?:export |\$env:)(\w+) ?= ?(.*)")
@@ -71,7 +71,7 @@ class Learner(ExitStack):
     def follow(self, text):
         for previous, block in pairwise([None, *blocks(self.with_free_ports(text))]):
             code = block.code.replace(COURSE, REPO.as_posix())
-            if block.mark in ("archivo", "añade", "cambio"):
+            if block.mark in EDIT_MARKS:
                 write_block(block._replace(code=code), self.folder)
             elif block.mark in COMMAND_MARKS and block.language in SHELLS:
                 self.type_block(block)

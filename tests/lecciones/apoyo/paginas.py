@@ -9,6 +9,7 @@ Un comentario HTML en la línea anterior a un bloque dice cómo se comprueba:
     <!-- cambio: RUTA -->     o aplica ese diff, de un solo tramo y sin cabeceras
     <!-- paso -->             órdenes que se ejecutan en su carpeta y que deben salir bien
     <!-- paso: TEXTO -->      lo mismo, tecleando TEXTO y Enter cuando el programa lo pide
+    <!-- prepara -->          lo mismo, pero crean archivos que la página cambia después
     <!-- falla -->            lo mismo, pero la última orden debe terminar con un error
     <!-- instala -->          lo mismo, pero necesitan la red: sus programas, con CURSO_INSTALAR=1
     <!-- instala: falla -->   como instala, pero la última orden debe terminar con un error
@@ -36,6 +37,7 @@ BLOCK = re.compile(
     r"(?P<indent> *)```(?P<language>\w*)\n(?P<code>.*?)^(?P=indent)```$",
     re.MULTILINE | re.DOTALL,
 )
+EDIT_MARKS = ("archivo", "añade", "cambio")
 
 
 class Block(NamedTuple):

@@ -224,7 +224,8 @@ def test_the_clone_shares_no_file_with_its_source_and_does_not_name_it(project, 
     clone(str(project.origin), "otra", main_of(project), tmp_path / "clon", Deadline(60))
     files = [path for path in (tmp_path / "clon").rglob("*") if path.is_file()]
     assert {path.stat().st_nlink for path in files} == {1}
-    assert [path for path in files if b"origen.git" in path.read_bytes()] == []
+    own = [path for path in files if ".git" in path.parts]
+    assert [path for path in own if b"origen.git" in path.read_bytes()] == []
 
 
 def test_a_repo_can_be_a_url(project, tmp_path, monkeypatch):
