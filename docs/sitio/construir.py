@@ -68,7 +68,16 @@ def build(destination: Path, mermaid: Path) -> None:
         run(sys.executable, "-m", "zensical", "build", "--strict", "-f", work / settings.name)
         skipped = ".hasta-aqui, .headerlink, .filename, .tabbed-labels, .mermaid"
         site = work / "site"
-        run(sys.executable, "-m", "pagefind", "--quiet", "--site", site, "--exclude-selectors", skipped)
+        run(
+            sys.executable,
+            "-m",
+            "pagefind",
+            "--quiet",
+            "--site",
+            site,
+            "--exclude-selectors",
+            skipped,
+        )
         shutil.copytree(site, destination, dirs_exist_ok=True)
 
 

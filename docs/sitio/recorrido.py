@@ -51,7 +51,9 @@ def files_so_far() -> dict[str, list[str]]:
         for number, pages in groupby(later, _lesson_number):
             start = FIRST_PART if number == SHORT_ROUTE else SECOND_PART
             shutil.copytree(work / start, work / number)
-            (work / number / "mcp-notas").symlink_to(REPO)  # El curso, donde las páginas lo esperan.
+            (work / number / "mcp-notas").symlink_to(
+                REPO
+            )  # El curso, donde las páginas lo esperan.
             learner = Learner("", work / number / notes_folder)
             for page in pages:
                 states[page] = _follow(learner, page)

@@ -7,6 +7,7 @@ from lecciones.boveda.buscar.busqueda import Opinion, Ranker
 from lecciones.boveda.conjunto import diario
 from lecciones.boveda.conjunto.catalogo import Catalog
 from lecciones.boveda.conjunto.claves import Keys
+from lecciones.boveda.conjunto.nombres import AmbiguousName
 from lecciones.boveda.disco.ajustes import TaskSettings
 from lecciones.boveda.disco.ignorados import is_ignore_file
 from lecciones.boveda.disco.raiz import Root
@@ -22,10 +23,11 @@ from lecciones.boveda.texto.sintaxis import headings
 
 __all__ = [
     # Las notas.
+    "AmbiguousName",
     "Catalog",
     "Note",
     "Vault",
-    # Para opinar en una búsqueda (lección 9).
+    # Para opinar en una búsqueda (lección 9), y para mostrar la prosa de una nota (lección 12).
     "Opinion",
     "Prose",
     "Ranker",

@@ -32,11 +32,13 @@ PAGE = """<!doctype html>
 <nav id="enlaces"></nav>
 <script>
 const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
+const QUESTIONS = ["ping", "ui/resource-teardown"];
 let lastId = 1;
 
 function show(result) {
-  const note = result.structuredContent;
-  document.getElementById("texto").textContent = note ? note.texto : result.content[0].text;
+  const text = result.content[0].text;
+  const note = result.isError ? null : (result.structuredContent ?? JSON.parse(text));
+  document.getElementById("texto").textContent = note ? note.texto : text;
   if (note) document.getElementById("enlaces").replaceChildren(...note.enlaces.map(button));
   const height = document.documentElement.offsetHeight;
   send({ method: "ui/notifications/size-changed", params: { height } });
@@ -53,9 +55,10 @@ function button(nombre) {
 addEventListener("message", ({ source, data }) => {
   if (source !== parent) return;
   if (data.method === "ui/notifications/tool-result") show(data.params);
-  else if (data.error) show({ content: [{ text: data.error.message }] });
+  else if (QUESTIONS.includes(data.method)) send({ id: data.id, result: {} });
+  else if (data.error) show({ isError: true, content: [{ text: data.error.message }] });
   else if (data.result && data.id === 1) {
-    document.documentElement.style.colorScheme = data.result.hostContext.theme;
+    document.documentElement.style.colorScheme = data.result.hostContext?.theme ?? "";
     send({ method: "ui/notifications/initialized" });
   } else if (data.result && data.id === lastId) show(data.result);
 });

@@ -23,12 +23,16 @@ class Map:
     centro: str | None  # Si lo hay, es la primera de las notas.
     notas: list[Node]
     rotos: list[str]
+    desde: int
+    total: int  # Lo que se podría dibujar, sin contar el centro.
+    en_la_boveda: int
     fuera: int
     siguiente: int | None
     avisos: list[str]
 
 
 def map_of(vault: Vault, name: str = "", start: int = 0) -> Map:
+    """El mapa que rodea a esa nota o, sin nombre, el de las más enlazadas."""
     return vault.answer(
         lambda catalog: _build(catalog, name, start),
         lambda reply: (node.nombre for node in reply.notas),
@@ -44,7 +48,9 @@ def _candidates(catalog: Catalog, centre: str | None) -> list[tuple[str, bool]]:
         return [(name, False) for _, name in ranked]
 
     if centre is None:
-        return best_first(set(catalog.notes))
+        linked = [name for name in catalog.notes if counts.incoming[name]]
+        linked.sort(key=lambda name: (-counts.incoming[name], name))
+        return [(name, False) for name in linked]
     outgoing, broken = catalog.links.outgoing(catalog.notes[centre])
     incoming = catalog.links.incoming(catalog.notes[centre]) - outgoing
     groups = best_first(incoming), best_first(outgoing), [(name, True) for name in sorted(broken)]
@@ -60,7 +66,8 @@ def _build(catalog: Catalog, name: str, start: int) -> Map:
         raise NotesError("desde queda fuera del mapa. Usa 0, o el siguiente del mapa anterior.")
     names = [centre] if centre else []
     names += [target for target, is_broken in drawn if not is_broken]
-    counts, nodes = catalog.links.counts, []
+    counts = catalog.links.counts
+    nodes = []
     for each in names:
         note = catalog.notes[each]
         targets, _ = catalog.links.outgoing(note)
@@ -68,13 +75,24 @@ def _build(catalog: Catalog, name: str, start: int) -> Map:
         nodes.append(Node(each, catalog.title(note), counts.incoming[each], len(targets), linked))
     broken = [target for target, is_broken in drawn if is_broken]
     following = start + MAX_DRAWN if start + MAX_DRAWN < len(candidates) else None
-    return Map(centre, nodes, broken, len(candidates) - len(drawn), following, catalog.left_out())
+    return Map(
+        centro=centre,
+        notas=nodes,
+        rotos=broken,
+        desde=start,
+        total=len(candidates),
+        en_la_boveda=len(catalog.notes),
+        fuera=len(candidates) - len(drawn),
+        siguiente=following,
+        avisos=catalog.left_out(),
+    )
 
 
 def as_text(chart: Map) -> str:
     """El mismo mapa, para el modelo y para un cliente que no muestra páginas."""
     subject = f"Alrededor de {chart.centro}" if chart.centro else "Las notas más enlazadas"
-    lines = [f"{subject}:" if chart.notas else "La bóveda no tiene notas."]
+    nothing = "Ninguna nota enlaza a otra." if chart.en_la_boveda else "La bóveda no tiene notas."
+    lines = [f"{subject}:" if chart.notas else nothing]
     for position, node in enumerate(chart.notas):
         counts = f"entrantes: {node.entrantes}, salientes: {node.salientes}"
         links = f" enlaza a {node.enlaza_a}" if node.enlaza_a else ""

@@ -23,6 +23,14 @@ from notas_core import NotesError
 MAX_CHOICES = 10
 
 
+class AmbiguousName(NotesError):
+    """El nombre vale para varios archivos."""
+
+    def __init__(self, message: str, names: list[str]) -> None:
+        super().__init__(message)
+        self.names = names
+
+
 def _clean(typed: str) -> str:
     if len(typed) > MAX_NAME:
         raise NotesError(f"El nombre pasa de {MAX_NAME} caracteres.")
@@ -104,7 +112,7 @@ def _only(fits: list[str], several: str) -> str:
     if len(fits) > 1:
         first = printable(", ".join(sorted(fits)[:MAX_CHOICES]))
         rest = f" y {len(fits) - MAX_CHOICES} más" if len(fits) > MAX_CHOICES else ""
-        raise NotesError(f"Hay {several} con ese nombre: {first}{rest}.")
+        raise AmbiguousName(f"Hay {several} con ese nombre: {first}{rest}.", sorted(fits))
     return fits[0]
 
 

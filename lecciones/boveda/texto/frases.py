@@ -16,8 +16,10 @@ _NOT_PROSE = set(Kind) - {Kind.HTML}
 _LOWERCASE = "a-zß-ÿα-ωа-я"
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]*\))*+\)"
 # Lo que no se lee: imágenes, la dirección de un enlace, etiquetas de HTML y direcciones enormes.
+# Lo que se les parece dentro de un código, o en «a[i](x)», sí se lee: es el grupo `kept`.
 _NOISE = re.compile(
-    rf"!\[\[[^\[\]\n]*\]\]|!\[[^\[\]\n]*\](?:{_ADDRESS}|\[[^\[\]\n]*\])"
+    r"(?P<kept>`[^`\n]++`|\[(?<=[a-zA-Z0-9]\[)[^\[\]\n]*+\]\()"
+    rf"|!\[\[[^\[\]\n]*\]\]|!\[[^\[\]\n]*\](?:{_ADDRESS}|\[[^\[\]\n]*\])"
     rf"|\]{_ADDRESS}|\[(?=(?:[^\[\]\n]|\[[^\[\]\n]*\])*+\]\()"
     r"|<[/!a-zA-Z][^<>]*>|https?://\S{100,}| \^[a-zA-Z0-9-]+$",
     re.MULTILINE,
@@ -96,7 +98,7 @@ class Prose:
         if "#" in text or ":" in text:  # Sin estos signos no hay líneas que tapar.
             text = _OTHER_LINE.sub(blank, text)
         if "]" in text or "<" in text or "^" in text or "://" in text:  # Ni sin estos, ruido.
-            text = _NOISE.sub(blank, text)
+            text = _NOISE.sub(_blank_noise, text)
         ends = [found.end() for found in _SENTENCE_END.finditer(text)]
         for start, end in pairwise([0, *ends, len(text)]):
             sentence = _MARGIN.sub("", text[start:end], count=1)
@@ -114,7 +116,7 @@ class Prose:
         """Para lo que no es prosa: dónde empieza su línea, y la línea sin direcciones."""
         start = max(self.original.rfind("\n", 0, position) + 1, position - REACH)
         line = self.original[start : position + REACH].partition("\n")[0]
-        return start, _NOISE.sub(blank, line)
+        return start, _NOISE.sub(_blank_noise, line)
 
     def sentence_around(self, position: int) -> tuple[int, str]:
         """La frase en que cae esa posición o, si no es prosa, su línea."""
@@ -138,6 +140,10 @@ def readable(sentence: str, width: int, focus: int = 0) -> str:
         return piece
     space = piece.rfind(" ", width - 20, width)
     return piece[: space if space > 0 else width - 1] + "…"
+
+
+def _blank_noise(found: re.Match[str]) -> str:
+    return found["kept"] or blank(found)
 
 
 def _tidy(sentence: str) -> str:

@@ -3,11 +3,11 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const { MAPA_PYTHON, MAPA_CHROMIUM, MAPA_NPM, PATH } = process.env;
@@ -25,6 +25,27 @@ export const python = (args, protocolEra = "modern") => ({
   env: { PYTHONPATH: process.cwd() },
 });
 export const mapa = (folder, era) => python(["-m", "lecciones", "mapa", folder], era);
+
+export const startBrowser = () => chromium.launch({ executablePath: MAPA_CHROMIUM, args: OFFLINE });
+
+// Una carpeta nueva con esos archivos.
+export function folder(notes) {
+  const root = join(mkdtempSync(join(MAPA_NPM, "prueba-")), "Mis notas");
+  mkdirSync(root);
+  for (const [file, text] of Object.entries(notes)) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), text);
+  }
+  return root;
+}
+
+// El servidor que se escribe en la lección, con esos archivos a su lado.
+export function minimo(files) {
+  const own = folder(files);
+  cpSync("notas_core.py", join(own, "notas_core.py"));
+  cpSync("lecciones/mapa/minimo.py", join(own, "mi_mapa.py"));
+  return python([join(own, "mi_mapa.py")], "legacy");
+}
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
@@ -63,7 +84,7 @@ export async function startInspector(mcpServers) {
     if (tries > 300 || inspector.exitCode !== null) throw new Error("El Inspector no arranca.");
     await sleep(200);
   }
-  const browser = await chromium.launch({ executablePath: MAPA_CHROMIUM, args: OFFLINE });
+  const browser = await startBrowser();
   return { open: (...args) => open(browser, url, ...args), close: () => browser.close() };
 }
 

@@ -1,41 +1,26 @@
 // Usa el mapa como una persona, dentro del Inspector. Se ejecuta con .ci/mapa.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 
-import { mapa, python, startInspector } from "./inspector.mjs";
+import { folder, mapa, minimo, startInspector } from "./inspector.mjs";
 
 const HTML = "<img src=x onerror=document.title='mal'>";
 const LONG = "Una nota con un título tan largo que no cabe en dos renglones de ninguna pantalla";
 
-function folder(name, notes) {
-  const root = join(process.env.MAPA_NPM, name);
-  mkdirSync(root, { recursive: true });
-  for (const [file, text] of Object.entries(notes)) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), text);
-  }
-  return root;
-}
-
 // La página recibe 24 notas y una cuenta, haya 90 o 2000, y con miles el Inspector va muy lento.
 const fans = Array.from({ length: 90 }, (_, n) => [`dias/${n}.md`, `# ${LONG} ${n}\n[[Eje]]`]);
-const hard = folder("dificil", {
+const hard = folder({
   ...Object.fromEntries(fans),
   "Eje.md": `[[Rara]] [[${"x".repeat(90)}]]`,
-  "Rara.md": `---\ntitle: "${HTML}"\n---\nDice ${HTML} y [[<b>rota</b>]].`,
+  "Rara.md": `---\ntitle: "${HTML}"\n---\nDice \`${HTML}\` y [[<b>rota</b>]].`,
   "Sola.md": "Nadie la enlaza.",
 });
-const own = folder("mis-notas", { "notas/a.md": "Mira [[b]] y [[c]].", "notas/b.md": HTML });
-cpSync("notas_core.py", join(own, "notas_core.py"));
-cpSync("lecciones/mapa/minimo.py", join(own, "mi_mapa.py"));
 
 const inspector = await startInspector({
   modern: mapa("lecciones/boveda/ejemplo", "modern"),
   legacy: mapa(hard, "legacy"),
-  vacia: mapa(folder("vacia", {})),
-  minimo: python([join(own, "mi_mapa.py")], "legacy"),
+  vacia: mapa(folder({})),
+  minimo: minimo({ "notas/a.md": "Mira [[b]] y [[c]].", "notas/b.md": HTML }),
 });
 after(inspector.close);
 
@@ -83,7 +68,7 @@ scene("versión nueva: dibuja, lee, centra y vuelve", "modern", "Inicio", async 
   await assertReadable(view);
 
   await note(app, "Calendario de riego, enlazada").click();
-  await sees(app, "start", /^Verano\nRiego los tomates al amanecer/);
+  await sees(app, "start", /^Riego los tomates al amanecer/);
   await note(app, "Calendario de riego, enlazada").click();
   await note(app, "Tomates, se enlazan").waitFor();
   await note(app, "Inicio, la enlaza").waitFor();
@@ -91,57 +76,69 @@ scene("versión nueva: dibuja, lee, centra y vuelve", "modern", "Inicio", async 
   const forward = await app.locator("polygon").evaluateAll((all) => all.map((p) => p.getCTM().a > 0));
   assert.deepEqual(forward.sort(), [false, true, true]);
   await note(app, "Volver").click();
+  await sees(app, "title", "Inicio");
   assert.deepEqual(await drawn(app), first);
 
-  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["ArrowUp", "Enter"]) await page.keyboard.press(key);
   await sees(app, "start", "Un kilo de tomate");
   await page.keyboard.press("Enter");
   await sees(app, "title", "Gazpacho de verano");
   await page.keyboard.press("Escape");
+  await sees(app, "title", "Inicio");
   assert.deepEqual(await drawn(app), first);
 
   const paper = () => app.evaluate(() => getComputedStyle(document.body).backgroundColor);
   assert.equal(await paper(), "rgb(255, 255, 255)");
   await page.getByRole("button", { name: /color scheme|theme/i }).click();
   await app.locator('html[style*="dark"]').waitFor();
-  assert.equal(await paper(), "rgb(28, 30, 34)");
+  assert.match(await paper(), /^rgb\(\d\d, \d\d, \d\d\)$/);  // El tono oscuro lo pone el Inspector.
 });
 
 scene("versión antigua: muchas notas, HTML, ningún enlace y un error", "legacy", "Eje", async (view) => {
   const { app, page } = view, requests = [];
-  await sees(app, "rest", "68 quedan fuera");
+  await sees(app, "place", "1–24 de 92");
   assert.ok(usedInitialize(view));
   page.on("request", (request) => request.frame() === app && requests.push(request.url()));
   const first = await drawn(app);
   assert.equal(first.length, 25);
   await assertReadable(view);
 
-  await note(app, "Ver más").click();
-  await app.locator("#back:enabled").waitFor();
+  await note(app, "Siguientes").click();
+  await sees(app, "place", "25–48 de 92");
   assert.deepEqual((await drawn(app)).filter((label) => first.includes(label)), ["Eje.md"]);
-  await note(app, "Volver").click();
+  await note(app, "Anteriores").click();
 
   await note(app, HTML).click();
-  await sees(app, "start", `Dice ${HTML}`);
+  await sees(app, "start", HTML);
   await note(app, "Centrar aquí").click();
   await sees(app, "title", HTML);
   await note(app, "<b>rota</b>, enlace roto").click();
   await sees(app, "start", "no lleva a ninguna nota");
   assert.equal(await app.locator("img, b").count(), 0);
 
-  await app.evaluate(() => go("Sola"));
+  await app.evaluate(() => centreOn("Sola"));
   await sees(app, "summary", "No tiene enlaces");
-  await app.evaluate(() => go("Borrada"));
-  await sees(app, "error", "La nota no existe");
+  await app.evaluate(() => centreOn("Borrada"));
+  await sees(app, "error", "ya no está");
   assert.deepEqual(await drawn(app), ["Sola.md"]);
   assert.deepEqual(requests, []);
 });
 
+test("en una ventana de 1280×800, el texto de una nota se ve al pulsarla", async () => {
+  const { app, page } = await inspector.open("legacy", "Eje", { viewport: { width: 1280, height: 800 } });
+  await app.locator(".node.in").first().click();
+  await sees(app, "start", "Eje");
+  const { y, height } = await note(app, "Centrar aquí").boundingBox();
+  const frame = await page.getByTestId("apps-form").locator("iframe").boundingBox();
+  assert.ok(y + height <= Math.min(frame.y + frame.height, 800));
+  await page.close();
+});
+
 scene("un error al empezar, y una bóveda vacía", "vacia", "Nada", async ({ app }) => {
-  await sees(app, "error", "La nota no existe");
+  await sees(app, "verdict", "No hay ninguna nota que se llame «Nada»");
   await note(app, "Más enlazadas").click();
   await sees(app, "summary", "La bóveda no tiene notas");
-  assert.ok(await app.locator("#error").isHidden());
+  assert.ok(await app.locator("#found").isHidden());
 });
 
 scene("la página de mi_mapa.py", "minimo", "a.md", async ({ app }) => {

@@ -11,6 +11,7 @@ from mcp import Client
 from lecciones.boveda import server as boveda
 from lecciones.boveda.nucleo import Vault
 from lecciones.mapa import server
+from lecciones.mapa.consultas import find, read
 from lecciones.mapa.nucleo import MAX_DRAWN, as_text, map_of
 
 NOTES = {
@@ -43,8 +44,8 @@ def test_a_map_has_the_neighbours_and_the_links_between_them(vault_of):
 def test_without_a_name_the_best_linked_come_first(vault_of):
     chart = map_of(vault_of(NOTES), " ")
     assert chart.centro is None
-    assert names(chart) == ["a.md", "b.md", "c.md", "d.md", "e.md", "sola.md"]
-    assert arrows(chart) == {"ab", "ac", "ba", "bc", "be", "da"}
+    assert names(chart) == ["a.md", "c.md", "b.md", "e.md"]
+    assert arrows(chart) == {"ab", "ac", "ba", "bc", "be"}
 
 
 def test_a_crowd_is_cut_without_losing_the_rare_kinds_and_its_pages_cover_it(vault_of):
@@ -70,6 +71,8 @@ def test_an_empty_vault_a_lone_note_and_an_unreadable_one_say_so(vault_of, write
     chart = map_of(vault, "sola")
     assert names(chart) == ["sola.md"]
     assert "omitidas: 1" in as_text(chart)
+    assert as_text(map_of(vault)).startswith("Ninguna nota enlaza a otra.")
+    assert "UTF-8" in find(vault, "ansi").problema
     assert "UTF-8" in outcome(map_of, vault, "ansi")
 
 
@@ -97,7 +100,9 @@ def test_the_map_is_the_same_whether_a_note_is_private_or_missing(tmp_path, writ
 
     def every_map(vault):
         asked = ["", "SECRETO h1", "h", *public, *hidden]
-        return [outcome(map_of, vault, name, start) for name in asked for start in (0, MAX_DRAWN)]
+        maps = [outcome(map_of, vault, name, start) for name in asked for start in (0, MAX_DRAWN)]
+        answers = [outcome(ask, vault, name) for name in asked[2:] for ask in (find, read)]
+        return maps + answers
 
     maps = every_map(vault)
     assert maps == every_map(Vault(tmp_path / "publica"))
@@ -113,6 +118,8 @@ async def test_a_client_gets_the_vault_the_page_the_data_and_a_text(vault_of, mo
     async with Client(server.create_server(vault, attachments=True), mode=mode) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         tool = tools.pop("ver_mapa")
+        for name in ("buscar_en_mapa", "leer_en_mapa"):
+            assert tools.pop(name).meta["ui"]["visibility"] == ["app"]
         [page] = (await client.read_resource(tool.meta["ui"]["resourceUri"])).contents
         result = await client.call_tool("ver_mapa", {"nombre": "c"})
         missing = await client.call_tool("ver_mapa", {"nombre": "nadie"})
@@ -132,10 +139,43 @@ async def test_a_client_gets_the_vault_the_page_the_data_and_a_text(vault_of, mo
 
 
 def test_the_page_names_no_address_and_never_parses_html():
-    page = server.PAGE.read_text(encoding="utf-8")
+    page = server.page()
     assert "default-src 'none'" in page
     assert re.findall(r'\w+://[^"]*', page) == ["http://www.w3.org/2000/svg"]  # Solo es un nombre.
     assert not re.search(r"innerHTML|outerHTML|insertAdjacentHTML|document\.write|\bsrc=", page)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("```py\nx = 1\n```\n# Título\nLo primero.", "Lo primero."),
+        ("Vale 2**3, 4**5 y a[i](x), como `b**c** [[d]](e)`.", None),
+        ("Con mi_nombre_largo, 2 * 3 * 4 y a == b == c.", None),
+        ("> [!tip]- Ojo\n> Con **[[a|esto]]** y [eso](b.md).", "Ojo\nCon esto y eso."),
+        ("---\n---\nAntes.\n\n---\n\nDespués.", "Antes.\nDespués."),
+        ("---\na: b\n---\n```\nx\n```", ""),
+    ],
+)
+def test_the_page_gets_a_note_s_first_prose_unchanged(vault_of, text, shown):
+    assert read(vault_of({"n.md": text}), "n").texto == (text if shown is None else shown)
+
+
+def test_reading_on_gives_every_sentence_once(vault_of):
+    sentences = [f"Esta es la frase número {number} de todas." for number in range(100, 400)]
+    vault = vault_of({"n.md": " ".join(sentences[:50]) + "\n\n" + "\n".join(sentences[50:])})
+    pages = [read(vault, "n")]
+    while pages[-1].siguiente is not None and len(pages) < 100:
+        pages.append(read(vault, "n", pages[-1].siguiente))
+    assert " ".join(page.texto for page in pages).split() == " ".join(sentences).split()
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "total"),
+    [("ALFA", "a.md", 1), ("cocina gazp", "Cocina/Gazpacho.md", 1), ("gaspacho", "Cocina/Gazpacho.md", 1)],
+)
+def test_a_note_is_found_by_its_title_a_part_of_its_path_or_a_typo(vault_of, typed, first, total):
+    found = find(vault_of(NOTES | {"Cocina/Gazpacho.md": ""}), typed)
+    assert (found.notas[0].nombre, found.total) == (first, total)
 
 
 def test_the_command_takes_the_options_of_the_vault(tmp_path, write):
