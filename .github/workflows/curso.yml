@@ -12,11 +12,11 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -29,7 +29,11 @@ jobs:
           sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
       # numpy y pypdf son los dos extras. Sin ellos, sus pruebas se saltan.
       - run: python -m pip install -r requirements-dev.txt numpy pypdf pytest-xdist
-      - run: python -m pytest -q -rs -n auto
+      - if: runner.os == 'Linux'
+        run: python -m pytest -q -rs -n auto
+      # Fuera de Linux cada programa arranca desde cero, y esas pruebas lanzan cientos.
+      - if: runner.os != 'Linux'
+        run: python -m pytest -q -rs -n auto -m "not aprendiz"
       - name: Estilo y tipos
         if: runner.os == 'Linux'
         run: |
@@ -40,12 +44,14 @@ jobs:
 
   ordenes-del-readme:
     runs-on: windows-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
+    env:
+      PYTEST_ADDOPTS: -m "not aprendiz"
     defaults:
       run:
         shell: powershell
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -58,18 +64,18 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: pipx install uv
       - run: cp -r lecciones/boveda/ejemplo "$HOME/Notas"
       - run: uvx --from . mcp-notas privadas "$HOME/Notas"
       - run: uvx --from . mcp-notas paquete
-      - run: uvx --from . mcp-notas config claude-desktop boveda "$HOME/Notas"
+      - run: uvx --from . mcp-notas config claude-desktop completo "$HOME/Notas" --instalar
       - run: .ci/wheels
       - run: uv venv && uv pip install -r requirements.txt pypdf
       - run: .ci/paquete "$PWD/.venv/bin/python" mcp-notas.mcpb
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: mcp-notas-mcpb
           path: mcp-notas.mcpb

@@ -1,4 +1,4 @@
-"""Sigue las lecciones con el código de las pruebas, y apunta cómo queda cada archivo en cada paso."""
+"""Sigue las lecciones como las pruebas, y apunta cómo queda cada archivo en cada paso."""
 
 import shutil
 import tempfile
@@ -51,9 +51,8 @@ def files_so_far() -> dict[str, list[str]]:
         for number, pages in groupby(later, _lesson_number):
             start = FIRST_PART if number == SHORT_ROUTE else SECOND_PART
             shutil.copytree(work / start, work / number)
-            (work / number / "mcp-notas").symlink_to(
-                REPO
-            )  # El curso, donde las páginas lo esperan.
+            # El curso, donde las páginas lo esperan.
+            (work / number / "mcp-notas").symlink_to(REPO)
             learner = Learner("", work / number / notes_folder)
             for page in pages:
                 states[page] = _follow(learner, page)

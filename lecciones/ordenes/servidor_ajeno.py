@@ -155,4 +155,9 @@ def known_cure(error: str) -> str:
 
 def hint_for(error: str, otherwise: str = "Compara esa parte con la página de la lección.") -> str:
     """Una pista para quien sigue una lección."""
+    if re.search("(from|named) 'notas_core'|'NotesStore' object has no attribute", error):
+        return (
+            "Si ese nombre está bien escrito, a tu notas_core.py le falta la segunda parte de la "
+            "lección 1 (docs/01b-guardas.md). Solo la lección 10 puede hacerse sin ella."
+        )
     return known_cure(error) or first_match(LIKELY_IN_A_LESSON, error) or otherwise

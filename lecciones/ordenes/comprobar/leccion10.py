@@ -52,10 +52,15 @@ def state(work: Work) -> None:
 def api(work: Work) -> None:
     """Pasos 4 y 5: usa la API y explica sus fallos, sin enseñar la clave"""
     defined(load(work, "gastos"), "exchange_rate")
-    server, hint = _server(work), "Captura los errores de httpx2 y escribe tú el mensaje."
+    server = _server(work)
+    hint = "Captura los errores de httpx2 y escribe tú el mensaje."
     with serving() as url, mock.patch.dict(os.environ, GASTOS_API=url, GASTOS_CLAVE=KEY):
         answer(work, server, ADD, DINNER | {"moneda": "USD"})
         shown = refusal(work, server, ADD, DINNER | {"moneda": "ZZZ"}, hint)
+        os.environ["GASTOS_API"] += "/mal"
+        shown += refusal(work, server, ADD, DINNER | {"moneda": "USD"}, hint)
+    advice = "Crea el servidor con StrictServer, que revisa los nombres."
+    refusal(work, server, ADD, DINNER | {"currency": "USD"}, advice)
     totals = answer(work, server, "ver_gastos", {})["totales"]
     expect("10 USD, al cambio de 0.8", totals, {"ocio": 8.0}, "Multiplica por exchange_rate.")
     if KEY in shown + work.printed("stderr"):

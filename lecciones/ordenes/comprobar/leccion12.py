@@ -1,10 +1,13 @@
 """Los pasos de la lección 12. El docstring de cada uno es la línea que se muestra."""
 
+import re
+import shutil
+import subprocess
 from pathlib import Path
 
 from lecciones.ordenes.comprobar.charla import answer, ask, defined, load, refusal, tool
 from lecciones.ordenes.comprobar.programa import expect_path, stdio_server
-from lecciones.ordenes.comprobar.trabajo import Failure, Pending, Step, Work, expect
+from lecciones.ordenes.comprobar.trabajo import Failure, Pending, Step, Work, ensure, expect
 
 TEXT = "[[c|otra]], [[b]] y [[c#Parte]]"
 MESSAGES = ("ui/initialize", "ui/notifications/initialized", "ui/notifications/tool-result")
@@ -52,6 +55,35 @@ def greeting(work: Work) -> None:
         raise Failure("que el texto de una nota siguiera siendo texto", "innerHTML", hint)
 
 
+def elements(work: Work) -> None:
+    """Paso 2: la página tiene todos los elementos que busca su JavaScript"""
+    page = _page(work)
+    present = re.findall(r"""<\w[^<>]*\bid=["']?([\w-]+)""", page)
+    for name in re.findall(r"""getElementById\(\s*["']([^"']*)""", page):
+        hint = "El nombre de getElementById tiene que ser igual que el id de su etiqueta."
+        ensure(name in present, f'un elemento con id="{name}"', f"solo hay {present}", hint)
+
+
+def syntax(work: Work) -> str | None:
+    """Paso 2: el JavaScript de la página está bien escrito"""
+    page = _page(work)
+    script = re.search(r"<script[^>]*>(.*?)</script>", page, re.DOTALL)
+    if script is None:
+        raise Failure("<script> y </script> en la página", "falta alguno", "Revisa los dos.")
+    node = shutil.which("node")
+    if node is None:
+        return "sin Node.js no se puede revisar. Si la página no carga, busca el error con F12"
+    file = work.scratch / "pagina.js"
+    file.write_text(script[1], encoding="utf-8")
+    # Con --check, Node lee el código sin ejecutarlo.
+    result = subprocess.run([node, "--check", file], capture_output=True, encoding="utf-8")
+    if cause := re.search("SyntaxError.*", result.stderr):
+        line = result.stderr.splitlines()[1].strip() or "el final del script"
+        hint = "Falta o sobra una llave, un paréntesis o unas comillas, ahí o un poco antes."
+        raise Failure("un JavaScript sin errores", f"{cause[0]}, en: {line}", hint)
+    return None
+
+
 def calling(work: Work) -> None:
     """Paso 4: la página lleva una llamada a ver_nota"""
     page = _page(work)
@@ -66,4 +98,4 @@ def starts(work: Work) -> None:
     stdio_server(work, "mi_mapa.py")
 
 
-STEPS: list[Step] = [links, greeting, calling, starts]
+STEPS: list[Step] = [links, greeting, elements, syntax, calling, starts]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sqlite3
 import sys
 import threading
@@ -19,6 +20,7 @@ from pydantic import Field
 
 CURRENCY = "EUR"
 TIMEOUT = 10
+EXTRAS = re.compile(r"_.*|(tool_?call|session|request)_?id|chat_?input", re.IGNORECASE)
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS gastos (
     numero INTEGER PRIMARY KEY AUTOINCREMENT, fecha TEXT DEFAULT (date('now', 'localtime')),
@@ -57,23 +59,41 @@ def database(ctx: Context[sqlite3.Connection]) -> Iterator[sqlite3.Connection]:
 
 
 def exchange_rate(currency: str) -> float:
-    url = os.environ.get("GASTOS_API", "http://127.0.0.1:8010") + "/latest"
-    query = {"base": currency, "symbols": CURRENCY, "apikey": os.environ.get("GASTOS_CLAVE", "")}
+    url = os.environ.get("GASTOS_API", "http://127.0.0.1:8010") + f"/latest/{CURRENCY}"
+    query = {"apikey": os.environ.get("GASTOS_CLAVE", "")}
     try:  # El texto de un error de httpx2 puede llevar la clave: no lo repitas.
         response = httpx2.get(url, params=query, timeout=TIMEOUT).raise_for_status()
-        return float(response.json()["rates"][CURRENCY])
+        rates = response.json()["rates"]
+        if currency in rates:
+            return 1 / float(rates[currency])
+        problem = "no tiene esa moneda"
     except httpx2.HTTPStatusError as error:
         status = error.response.status_code
-        known = {401: "rechaza la clave: hay que revisar GASTOS_CLAVE", 404: "no tiene esa moneda"}
+        known = {
+            401: "rechaza la clave: hay que revisar GASTOS_CLAVE",
+            404: "no está en esa dirección: hay que revisar GASTOS_API",
+        }
         problem = known.get(status, f"responde con el error HTTP {status}")
     except (httpx2.HTTPError, httpx2.InvalidURL):
         problem = "no responde: hay que revisar GASTOS_API, o probar más tarde"
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, ZeroDivisionError):
         problem = "responde algo que no es un cambio"
     raise ToolError(f"La API de cambio {problem}. No se apuntó. Pide el importe en {CURRENCY}.")
 
 
-mcp = MCPServer("gastos", lifespan=lifespan, log_level="INFO")
+class StrictServer(MCPServer):
+    """El SDK ignora un argumento que no conoce. Este servidor lo rechaza, y dice cuáles hay."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            unknown = [key for key in arguments if key not in known and not EXTRAS.fullmatch(key)]
+            if tool.name == name and unknown:
+                raise ToolError(f"No se hizo nada: {name} no admite {unknown}, sino {list(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
+mcp = StrictServer("gastos", lifespan=lifespan, log_level="INFO")
 
 
 @mcp.tool(annotations=ADDS)

@@ -1,7 +1,8 @@
 """`comprobar --leccion 11` acepta el archivo terminado, y nota cada comprobación que falta."""
 
 import pytest
-from apoyo.comun import assert_hint, check_minimo
+from apoyo.comun import assert_hint, check_minimo, first_failure
+from apoyo.paginas import PAGES, blocks, write_block
 
 REQUIRE = '{"require": ["exp"]}'
 NO_USERS = {'claims["sub"] not in USERS': "False"}
@@ -22,6 +23,10 @@ MISTAKES = {
     "sin emisor": ({"issuer=ISSUER, ": ""}, "[MAL] Paso 4", "issuer=ISSUER"),
     "sin caducidad": ({REQUIRE: "{}"}, "[MAL] Paso 4", '"require"'),
     "sin lista": (NO_USERS, "[MAL] Paso 5", "USERS"),
+    "sin partir": ({'.split(",")': ""}, "[MAL] Paso 5", ".split"),
+    "sin import": ({"import httpx2\n": ""}, "[MAL] Paso 1", "import httpx2"),
+    "sin await": ({"return await": "return"}, "[MAL] Paso 2", "Falta un await"),
+    "con el token": ({"{error!r}": "{token}"}, "[MAL] Paso 3", "pero no el token"),
     "sin permiso": (NO_SCOPE, "[MAL] Paso 5", "required_scopes"),
     "sin el último paso": (NO_USERS | NO_SCOPE, "[falta] Paso 5", "USERS"),
 }
@@ -32,6 +37,16 @@ def test_the_finished_file_passes_whatever_its_own_names_are(tmp_path):
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(mistake, tmp_path):
     changes, step, words = MISTAKES[mistake]
     assert_hint(check_minimo(tmp_path, 11, changes), step, words)
+
+
+@pytest.mark.parametrize("lesson", [11, 12])
+def test_after_only_the_short_route_it_names_the_missing_part(tmp_path, lesson):
+    assert check_minimo(tmp_path, lesson, {}) == ""
+    for block in blocks(PAGES["docs/01-notas.md"], "archivo", "añade", "cambio"):
+        if block.target == "notas_core.py":
+            write_block(block, tmp_path)
+    assert_hint(first_failure(tmp_path, lesson), "Paso 1", "segunda parte de la lección 1")

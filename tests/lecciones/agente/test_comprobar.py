@@ -36,5 +36,6 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize(("changes", "step", "words"), MISTAKES.values(), ids=MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(tmp_path, changes, step, words):
     assert_hint(check_minimo(tmp_path, 8, QUICK | changes), step, words)

@@ -46,12 +46,13 @@ def wait_for_port(program, port):
 class Learner(ExitStack):
     """Al salir del `with` se para lo que quedara en marcha en otras terminales."""
 
-    def __init__(self, page, folder, python=sys.executable):
+    def __init__(self, page, folder, python=sys.executable, variables=None):
         super().__init__()
         self.folder, self.python = folder, python
         self.ports = {block.target: str(free_port()) for block in blocks(page, "servidor")}
         self.terminals = {}
-        self.env = dict(TERMINAL)
+        self.new_terminal = TERMINAL | (variables or {})
+        self.env = dict(self.new_terminal)
         self.output = None
         self.online = INSTALL
 
@@ -81,7 +82,7 @@ class Learner(ExitStack):
     def type_block(self, block):
         code = re.sub(r" [\\`]\n", " ", block.code)
         lines = (code.replace("\\", "/") if block.language == "powershell" else code).splitlines()
-        env = dict(TERMINAL) if block.mark == "servidor" else self.env
+        env = dict(self.new_terminal) if block.mark == "servidor" else self.env
         self.output = ""
         for number, line in enumerate(lines, 1):
             argv = self.interpret(line, env)

@@ -42,6 +42,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(tmp_path, mistake):
     changes, step, words = MISTAKES[mistake]
     assert_hint(check_minimo(tmp_path, 7, changes), step, words)

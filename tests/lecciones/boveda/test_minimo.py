@@ -36,6 +36,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize(("changes", "step", "hint"), MISTAKES.values(), ids=MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(tmp_path, changes, step, hint):
     (tmp_path / "boveda").mkdir()
     assert_hint(check_minimo(tmp_path, 2, changes), step, hint)

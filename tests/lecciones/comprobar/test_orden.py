@@ -126,6 +126,7 @@ def hint(result):
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(lesson, mistake, tmp_path):
     if mistake == "link":
         symlink_or_skip(tmp_path / "enlace", REPO / CORE)

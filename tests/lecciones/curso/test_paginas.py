@@ -54,3 +54,11 @@ def test_no_mark_is_misspelled_or_apart_from_its_block(page):
     assert marks == re.findall(r"(?m)^ *<!-- (\w+)(?:: .*)? -->$", PAGES[page])
     commands = blocks(PAGES[page], *COMMAND_MARKS)
     assert {block.language for block in commands} <= {"shell", "bash", "powershell"}
+
+
+@pytest.mark.parametrize("page", [name for name in PAGES if re.match(r"docs/\d", name)])
+def test_a_lesson_says_what_it_needs_and_ends_with_three_questions_and_a_link(page):
+    opening = PAGES[page].partition("\n## ")[0]
+    review = PAGES[page].partition("\n## Repaso\n")[2]
+    assert "**Necesitas:**" in opening
+    assert review.count("<details>") == 3 and "](" in review.rpartition("</details>")[2]

@@ -39,6 +39,7 @@ def python(tmp_path_factory):
 
 
 @each_lesson
+@pytest.mark.aprendiz
 def test_the_page_builds_its_small_server_and_then_the_exercise(number, name, python, tmp_path):
     page = PAGES[f"docs/{number:02}-{name}.md"]
     steps, exercise = page.split("\n## Ejercicio")

@@ -43,6 +43,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize(("changes", "step", "hint"), MISTAKES.values(), ids=MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(folder, changes, step, hint):
     assert_hint(check_minimo(folder, 3, changes), step, hint)
 

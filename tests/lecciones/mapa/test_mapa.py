@@ -171,7 +171,11 @@ def test_reading_on_gives_every_sentence_once(vault_of):
 
 @pytest.mark.parametrize(
     ("typed", "first", "total"),
-    [("ALFA", "a.md", 1), ("cocina gazp", "Cocina/Gazpacho.md", 1), ("gaspacho", "Cocina/Gazpacho.md", 1)],
+    [
+        ("ALFA", "a.md", 1),
+        ("cocina gazp", "Cocina/Gazpacho.md", 1),
+        ("gaspacho", "Cocina/Gazpacho.md", 1),
+    ],
 )
 def test_a_note_is_found_by_its_title_a_part_of_its_path_or_a_typo(vault_of, typed, first, total):
     found = find(vault_of(NOTES | {"Cocina/Gazpacho.md": ""}), typed)

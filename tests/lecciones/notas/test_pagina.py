@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from apoyo.aprendiz import Learner
 from apoyo.comun import LESSON_1_FILES, REPO, assert_one_line_error, run
 from apoyo.paginas import PAGES, blocks, write_block
@@ -24,6 +25,7 @@ def paste_request(learner):
     return json.loads(reply)
 
 
+@pytest.mark.aprendiz
 def test_the_page_leads_to_the_files_of_the_repository(tmp_path):
     steps, exercise = PAGE.split("\n## Ejercicio")
     first_server, rest = steps.split("<!-- peticion -->")

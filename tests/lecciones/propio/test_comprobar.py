@@ -21,6 +21,7 @@ MISTAKES = {
     "sin cerrojo": ({"LOCK, connection:": "connection:"}, "Paso 3", "LOCK"),
     "texto pegado": (PASTED, "Paso 3", "un ?"),
     "divide": ({"100 * (1 if": "100 / (1 if"}, "Pasos 4", "Multiplica"),
+    "sin revisar": ({"mcp = StrictServer": "mcp = MCPServer"}, "Pasos 4", "StrictServer"),
     "error oculto": ({"raise ToolError": "raise ValueError"}, "Pasos 4", "ToolError"),
     "clave en el error": ({"problem = known.get": "problem = error or known.get"}, "4", "mensaje"),
     "clave en el registro": ({QUIET: "pass"}, "Pasos 4 y 5", "WARNING"),
@@ -31,6 +32,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(tmp_path, mistake):
     changes, step, words = MISTAKES[mistake]
     shutil.copytree(REPO / "lecciones/propio/mis-gastos", tmp_path, dirs_exist_ok=True)
@@ -39,8 +41,11 @@ def test_a_usual_mistake_gets_its_hint(tmp_path, mistake):
     assert_hint(first_failure(tmp_path, 10), step, words)
 
 
+@pytest.mark.aprendiz
 def test_a_medias_only_a_later_step_is_missing(tmp_path):
-    sections = re.split(r"(?m)^## (?=\d\. )", PAGES["docs/10-propio.md"])
+    sections = re.split(
+        r"(?m)^## (?=\d\. )", PAGES["docs/10-propio.md"] + PAGES["docs/10b-paquete.md"]
+    )
     missing = {2: "Paso 3", 3: "Pasos 4 y 5", 4: "Paso 6", 5: "Paso 6", 6: "Paso 7"}
     for number, step in missing.items():
         for block in blocks(sections[number], "archivo", "cambio"):

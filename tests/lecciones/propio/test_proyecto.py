@@ -31,7 +31,10 @@ def project(tmp_path, monkeypatch):
         ((401, {}), "GASTOS_CLAVE"),
         ((500, {"eco": "secreta"}), "HTTP 500"),
         ((200, ["otra cosa"]), "no es un cambio"),
-        ((200, {"rates": {"EUR": "secreta"}}), "no es un cambio"),
+        ((404, {}), "revisar GASTOS_API"),
+        ((200, {"rates": {"USD": "secreta"}}), "no es un cambio"),
+        ((200, {"rates": {"USD": 0}}), "no es un cambio"),
+        ((200, {"rates": {"MXN": 20}}), "no tiene esa moneda"),
         (None, "no responde"),
     ],
 )
@@ -58,6 +61,13 @@ async def test_a_failing_api_is_explained_and_nothing_is_saved(
             assert (await call(client, "ver_gastos"))["recientes"] == []
     assert result.is_error and words in text_of(result)
     assert "secreta" not in text_of(result) + caplog.text
+
+
+async def test_a_misnamed_argument_is_refused_and_a_client_s_own_is_not(project):
+    async with Client(project["mcp"]) as client:
+        result = await client.call_tool("apuntar_gasto", BREAD | {"currency": "MXN"})
+        assert (await call(client, "ver_gastos", toolCallId="1"))["recientes"] == []
+    assert result.is_error and "'moneda'" in text_of(result)
 
 
 @both_eras

@@ -37,6 +37,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(mistake, tmp_path):
     changes, step, words = MISTAKES[mistake]
     assert_hint(check_minimo(tmp_path, 5, changes), step, words)

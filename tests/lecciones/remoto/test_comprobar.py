@@ -43,6 +43,7 @@ def test_the_finished_file_passes_whatever_its_own_names_and_messages_are(tmp_pa
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(mistake, tmp_path):
     changes, step, words = MISTAKES[mistake]
     assert_hint(check_minimo(tmp_path, 4, changes), step, words)

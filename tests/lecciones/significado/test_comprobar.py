@@ -22,5 +22,6 @@ def test_the_finished_file_passes(tmp_path):
         ({" if text not in known]": "]"}, "Paso 5", "no estén en known"),
     ],
 )
+@pytest.mark.aprendiz
 def test_each_usual_mistake_gets_its_hint(tmp_path, mistake, step, hint):
     assert_hint(check_minimo(tmp_path, 9, mistake), step, hint)

@@ -44,6 +44,7 @@ def home(tmp_path_factory):
         ({"str(len(logs) + 1)": '"1"'}, "Paso 5", "un número nuevo"),
     ],
 )
+@pytest.mark.aprendiz
 def test_a_usual_mistake_gets_its_hint(home, tmp_path, changes, step, words):
     assert_hint(check_minimo(home / tmp_path.name, 6, changes), step, words)
 
