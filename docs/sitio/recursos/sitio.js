@@ -19,6 +19,10 @@ function prepareChange(code) {
 
 // En una pantalla estrecha, el menú se abre con un botón, y Esc lo cierra.
 function prepareMenu(button, drawer) {
+  // Las secciones van desplegadas, porque el teclado no llega a sus títulos.
+  for (const toggle of document.querySelectorAll(".md-nav__item--section > .md-nav__toggle")) {
+    toggle.checked = true;
+  }
   const show = (open) => {
     if (drawer.checked !== open) drawer.click();
   };
