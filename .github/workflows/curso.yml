@@ -70,8 +70,8 @@ jobs:
       - run: pipx install uv
       - run: cp -r lecciones/boveda/ejemplo "$HOME/Notas"
       - run: uvx --from . mcp-notas privadas "$HOME/Notas"
-      - run: uvx --from . mcp-notas paquete
       - run: uvx --from . mcp-notas config claude-desktop completo "$HOME/Notas" --instalar
+      - run: uvx --from . mcp-notas paquete
       - run: .ci/wheels
       - run: uv venv && uv pip install -r requirements.txt pypdf
       - run: .ci/paquete "$PWD/.venv/bin/python" mcp-notas.mcpb

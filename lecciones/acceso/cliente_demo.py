@@ -16,6 +16,7 @@ from lecciones.comun.sustituto import keep_serving
 
 
 async def demo(issuer: str, url: str) -> None:
+    """Entra sin token, inicia sesión y prueba cada muestra."""
     async with httpx2.AsyncClient(follow_redirects=True, timeout=HTTP_SECONDS) as http:
         refusal = await http.post(url, json=LIST_TOOLS)
         print(f"Sin token: HTTP {refusal.status_code}, {refusal.headers['WWW-Authenticate']}")
@@ -31,6 +32,7 @@ async def demo(issuer: str, url: str) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo acceso", "Inicia sesión en la bóveda, con un proveedor sustituto.")
     parser.add_argument("--proveedor", metavar="PUERTO", type=int, help="solo sirve el proveedor")
     port = parser.parse_args(argv).proveedor

@@ -17,6 +17,7 @@ def checked_script(request: Json) -> Json:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo agente", "Prueba el anfitrión con un guion que hace de modelo.")
     parser.add_argument("--guion", metavar="PUERTO", type=int, help="solo sirve el guion")
     port = parser.parse_args(argv).guion

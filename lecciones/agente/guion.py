@@ -13,6 +13,7 @@ NOTE_NAME = re.compile(r'[^"\n]+?\.(?:md|markdown)\b', re.IGNORECASE)
 
 
 def says(text: str) -> Json:
+    """Un turno del guion: lo que responde el modelo."""
     return {"role": "assistant", "content": f"[Soy un guion, no un modelo] {text}"}
 
 
@@ -45,6 +46,8 @@ def script(request: Json) -> Json:
 
 
 def serving(reply: Callable[[Json], Json] = script, port: int = 0) -> AbstractContextManager[str]:
+    """Tiene el guion en marcha mientras dura el `with`."""
+
     def answer(request: Json) -> Reply:
         return 200, {"choices": [{"message": reply(request)}]}
 

@@ -60,6 +60,7 @@ async def run(args: argparse.Namespace, model: Model) -> bool:
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden `agente`."""
     parser = Parser("agente", "Un modelo responde a tus preguntas con lo que dicen tus notas.")
     parser.add_argument("carpeta", metavar="CARPETA", help="la carpeta de tus notas")
     parser.add_argument("pregunta", metavar="PREGUNTA", nargs="?", help="sin ella, abre una charla")
@@ -79,6 +80,7 @@ def build_parser() -> Parser:
 
 
 def main(argv: list[str]) -> None:
+    """Responde a una pregunta o, sin ella, abre una charla."""
     parser = build_parser()
     args = parser.parse_intermixed_args(argv)  # Así PREGUNTA puede ir detrás de las opciones.
     if not all(0 < number < 10**8 for number in (args.contexto, args.rondas, args.espera)):

@@ -19,10 +19,12 @@ BARE_CALL = r'\A\W*(?:json\W*)?"name":\s*"[^"]*",\s*"(?:arguments|parameters)"'
 def written_calls(text: str, tools: list[Any]) -> list[dict[str, Any]]:
     """Las llamadas del texto, si lleva su marca, empieza como una o pide una de `tools`."""
     tool = "|".join(re.escape(each["function"]["name"]) for each in tools) or "(?!)"
-    in_json, as_code = rf'":\s*"(?:{tool})"', rf"\A\W*(?:{tool})[({{]"
+    in_json = rf'":\s*"(?:{tool})"'
+    as_code = rf"\A\W*(?:{tool})[({{]"
     if not re.search("|".join([CALL_MARK, BARE_CALL, in_json, as_code]), text):
         return []
-    calls, end = [], 0
+    calls = []
+    end = 0
     with suppress(ValueError, RecursionError):  # Hasta un JSON roto, o hasta que no quede otro.
         while True:
             value, end = json.JSONDecoder().raw_decode(text, text.index("{", end))

@@ -14,6 +14,7 @@ WANTED = {"titulo": "Huerto: poda del limonero", "texto": "- [ ] Podar el limone
 
 
 async def demo(folder: str) -> None:
+    """Pide unos cambios, y responde a las preguntas como lo haría una persona."""
     answers = [False, True, True]
 
     async def person(context: ClientRequestContext, params: ElicitRequestParams) -> ElicitResult:
@@ -45,6 +46,7 @@ async def demo(folder: str) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     Parser("demo bandeja", "Guarda una nota temporal y marca su tarea.").parse_args(argv)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         run_demo(demo(folder))

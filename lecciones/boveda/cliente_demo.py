@@ -14,6 +14,7 @@ SAMPLE_QUERY = "¿cuándo riego los tomates?"
 
 
 async def demo(folder: Path, query: str | None, exclude: list[str], max_mib: int = MAX_MIB) -> None:
+    """Usa la bóveda a través de un cliente MCP, y muestra lo que responde."""
     options = [f"--excluir={pattern}" for pattern in exclude] + [f"--max-mib={max_mib}"]
     async with Client(stdio_server("boveda", *options, "--", str(folder))) as client:
         summary = await call(client, "resumen_boveda")
@@ -43,6 +44,7 @@ async def demo(folder: Path, query: str | None, exclude: list[str], max_mib: int
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo boveda", "Busca en una bóveda a través de un cliente MCP.")
     privadas.add_folder_options(parser, nargs="?")
     parser.add_argument("consulta", metavar="CONSULTA", nargs="?", help="lo que quieres buscar")

@@ -16,12 +16,14 @@ from notas_core import NotesError
 
 
 def positive(typed: str) -> int:
+    """Lee un argumento que debe ser un número mayor que cero."""
     if not typed.isdecimal() or int(typed) < 1:
         raise argparse.ArgumentTypeError("debe ser un número entero mayor que 0")
     return int(typed)
 
 
 def add_folder_options(parser: Parser, nargs: str | None = None) -> None:
+    """Añade la carpeta, y las opciones que deciden qué notas entran."""
     parser.add_argument(
         "carpeta", metavar="CARPETA", nargs=nargs, type=Path, help="la carpeta de tus notas"
     )

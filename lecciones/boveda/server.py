@@ -138,12 +138,16 @@ def open_vault(args: argparse.Namespace) -> Vault:
         return Vault(args.carpeta.expanduser(), args.excluir, not args.recorrer, args.max_mib)
 
 
-def check_arguments(args: argparse.Namespace) -> Launch:
-    """Revisa los argumentos para `config`, sin arrancar nada."""
-    open_vault(args)
+def _check_http(args: argparse.Namespace) -> None:
     if args.http:
         with exit_on(SettingsError):
             require_protection(read_settings(os.environ))
+
+
+def check_arguments(args: argparse.Namespace) -> Launch:
+    """Revisa los argumentos para `config`, sin arrancar nada."""
+    open_vault(args)
+    _check_http(args)
     notices = privadas.notices(args.carpeta, args.excluir, args.max_mib)
     return Launch(notices, http=args.http, extras=["pdf"] if args.adjuntos else [])
 
@@ -151,6 +155,7 @@ def check_arguments(args: argparse.Namespace) -> Launch:
 def serve(args: argparse.Namespace, name: str, addons: Sequence[Addon] = ()) -> None:
     """Sirve la bóveda que piden las opciones, hasta que el cliente se va o la paras."""
     vault = open_vault(args)
+    _check_http(args)  # Antes de crear el servidor, que empieza a leer las notas.
     server = create_server(vault, args.adjuntos, name, args.max_imagen_kib, addons=addons)
     with closing(server):
         if args.http:

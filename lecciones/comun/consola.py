@@ -64,10 +64,12 @@ class Parser(argparse.ArgumentParser):
         return words
 
     def format_help(self) -> str:
+        """La ayuda, en español."""
         usage, _, rest = super().format_help().partition("\n\n")
         return _translate(f"{' '.join(usage.split())}\n\n{rest}")
 
     def error(self, message: str) -> NoReturn:
+        """Termina el programa con una línea que dice la causa."""
         kind, _, extra = message.partition(": ")
         text = self._leftover(extra) if kind == "unrecognized arguments" else _translate(message)
         self.exit(2, f"{text}. Consulta {self.prog} --help\n")

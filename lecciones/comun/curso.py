@@ -32,5 +32,6 @@ IMPORT_ENV = {} if INSTALLED else {"PYTHONPATH": str(PACKAGE.parent)}
 
 
 def command(*args: str, module: str = "lecciones") -> list[str]:
+    """La orden que arranca el curso con este mismo Python."""
     # Con -P, un archivo de la carpeta de trabajo no puede suplantar a un módulo.
     return [sys.executable, "-P", "-m", module, *args]

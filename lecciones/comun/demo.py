@@ -26,6 +26,7 @@ def stdio_server(*args: str, env: dict[str, str] | None = None) -> StdioServerPa
 
 
 def text_of(result: CallToolResult) -> str:
+    """El texto de un resultado."""
     return " ".join(part.text for part in result.content if part.type == "text")
 
 
@@ -38,6 +39,7 @@ async def call(client: Client, tool: str, /, **arguments: object) -> Any:
 
 
 def run_demo(demo: Coroutine[None, None, None]) -> None:
+    """Ejecuta una demo. Si falla, termina con una línea que dice por qué."""
     try:
         asyncio.run(demo)
     except* (DemoError, MCPError) as group:

@@ -39,6 +39,7 @@ def how_to_install(extra: str) -> str:
 
 
 def missing(extras: Collection[str]) -> list[str]:
+    """De esos extras, los que no están instalados."""
     return [extra for extra in extras if not util.find_spec(EXTRAS[extra])]
 
 

@@ -182,6 +182,7 @@ async def _read(response: httpx2.Response) -> Any:
 
 
 def add_model_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    """Añade las opciones que dicen qué modelo se usa, y dónde está."""
     parser.add_argument(
         "--modelo", metavar="NOMBRE", required=required, help="uno de `ollama list`"
     )

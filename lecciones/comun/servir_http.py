@@ -99,6 +99,7 @@ class DescriptorWarning(logging.Filter):
     last_warning = -math.inf
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Dice si esa línea debe salir en el registro."""
         if not record.getMessage().startswith("socket.accept() out of system resource"):
             return True
         if time.monotonic() - self.last_warning >= WARNING_SECONDS:

@@ -38,6 +38,7 @@ class LocalServer(ThreadingTCPServer):
 
 class QuietHandler(BaseHTTPRequestHandler):
     def send_json(self, status: int, reply: object) -> None:
+        """Responde con ese código y ese JSON."""
         body = json.dumps(reply).encode()
         with suppress(ConnectionError):  # El cliente pudo cansarse de esperar.
             self.send_response(status)
@@ -51,6 +52,7 @@ class QuietHandler(BaseHTTPRequestHandler):
 
 
 def refusal(status: int, message: str) -> Reply:
+    """La respuesta con la que se rechaza una petición."""
     return status, {"error": {"message": message}}
 
 

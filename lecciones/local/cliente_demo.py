@@ -15,12 +15,14 @@ SAMPLE_FILES = ["Factura 2026.pdf", "Factura 2025.pdf", "Canción de cuna.mp3"]
 
 
 async def show_tools(client: Client) -> list[str]:
+    """Escribe qué herramientas ofrece el servidor."""
     names = [tool.name for tool in (await client.list_tools()).tools]
     print(f"Herramientas: {', '.join(names) or 'ninguna'}")
     return names
 
 
 async def show_call(client: Client, tool: str, **arguments: object) -> Any:
+    """Llama a una herramienta y escribe su respuesta."""
     reply = await call(client, tool, **arguments)
     print(f"{tool}({', '.join(map(repr, arguments.values()))})")
     print(f"  {json.dumps(reply, ensure_ascii=False)}")
@@ -28,6 +30,7 @@ async def show_call(client: Client, tool: str, **arguments: object) -> Any:
 
 
 async def tour(folder: Path) -> None:
+    """Recorre el servidor con unos ajustes de ejemplo."""
     for name in SAMPLE_FILES:
         (folder / name).touch()
     config = folder / "mcp-settings.json"
@@ -52,6 +55,7 @@ async def tour(folder: Path) -> None:
 
 
 async def try_settings(config: Path | None, query: str | None) -> None:
+    """Prueba el servidor con un archivo de ajustes tuyo."""
     options = [f"--config={config}"] if config else []
     async with Client(stdio_server("local", *options)) as client:
         names = await show_tools(client)
@@ -62,6 +66,7 @@ async def try_settings(config: Path | None, query: str | None) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo local", "Sin opciones, usa ajustes de muestra; con alguna, los tuyos.")
     parser.add_argument("--config", type=Path, metavar="ARCHIVO", help="tu archivo de ajustes")
     parser.add_argument("--buscar", metavar="CONSULTA", help="palabras del nombre de un archivo")

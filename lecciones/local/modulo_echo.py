@@ -15,6 +15,8 @@ class Echo(TypedDict):
 
 
 def register(server: MCPServer, settings: Settings) -> None:
+    """Añade al servidor las herramientas de este módulo."""
+
     @server.tool(annotations=READ_ONLY)
     def echo(text: Annotated[str, Field(description="El texto que se devolverá.")]) -> Echo:
         """Devuelve el texto sin cambios. Úsala para comprobar que un texto llega intacto."""

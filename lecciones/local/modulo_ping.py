@@ -14,6 +14,8 @@ class Pong(TypedDict):
 
 
 def register(server: MCPServer, settings: Settings) -> None:
+    """Añade al servidor las herramientas de este módulo."""
+
     @server.tool(annotations=READ_ONLY)
     def ping() -> Pong:
         """Responde «pong». Úsala para comprobar que el servidor está en marcha."""

@@ -21,6 +21,7 @@ MODULES = [
 
 
 def create_server(settings: Settings) -> MCPServer:
+    """El servidor, con los módulos que activan los ajustes."""
     server = TolerantServer("local", version=lecciones.__version__, log_level="WARNING")
     for name in settings.tools:  # Un módulo desactivado ni siquiera se importa.
         importlib.import_module(f"lecciones.local.modulo_{name}").register(server, settings)
@@ -34,6 +35,7 @@ def read_settings(file: Path | None) -> Settings:
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden `local`."""
     parser = Parser("local", "Sirve por stdio las herramientas que activa un archivo de ajustes.")
     parser.add_argument(
         "--config",
@@ -55,6 +57,7 @@ def check_arguments(args: argparse.Namespace) -> Launch:
 
 
 def main(argv: list[str]) -> None:
+    """Lee los ajustes y arranca el servidor."""
     settings = read_settings(build_parser().parse_args(argv).config)
     source = settings.file or f"por defecto, porque no existe {DEFAULT_FILE.absolute()}"
     print(f"Ajustes: {source}", file=sys.stderr)

@@ -9,6 +9,7 @@ from lecciones.comun.demo import DemoError, run_demo, stdio_server, text_of
 
 
 async def demo(arguments: list[str], name: str) -> None:
+    """Pide la página y un mapa, y escribe el mapa en texto."""
     async with Client(stdio_server("mapa", *arguments)) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         uri = (tools["ver_mapa"].meta or {})["ui"]["resourceUri"]
@@ -23,6 +24,7 @@ async def demo(arguments: list[str], name: str) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo mapa", "Pide un mapa a través de un cliente MCP.")
     privadas.add_folder_options(parser, nargs="?")
     parser.add_argument("nota", metavar="NOTA", nargs="?", default="", help="la del centro")

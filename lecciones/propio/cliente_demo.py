@@ -16,6 +16,7 @@ TAXI = {"concepto": "Taxi", "importe": 10, "categoria": "transporte", "moneda": 
 
 
 async def demo(env: dict[str, str]) -> None:
+    """Apunta un gasto con un proceso, y lo lee con otro."""
     process = StdioServerParameters(command=sys.executable, args=[str(SERVER)], env=env)
     async with Client(process) as client:
         print("Un taxi de 10 USD:", await call(client, "apuntar_gasto", **TAXI))
@@ -24,6 +25,7 @@ async def demo(env: dict[str, str]) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo propio", "Apunta un gasto, con un sustituto de la API de cambio.")
     parser.add_argument("--simulado", metavar="PUERTO", type=int, help="solo sirve el sustituto")
     if (port := parser.parse_args(argv).simulado) is not None:

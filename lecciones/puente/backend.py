@@ -53,6 +53,7 @@ class InputError(Exception):
 
 
 def calculator(expresion: str) -> float:
+    """Calcula una expresión aritmética."""
     # eval ejecutaría cualquier código. ast.parse solo lo lee, y _evaluate elige qué calcula.
     if not re.fullmatch(r"[0-9eE.+\-*/%()\s]+", expresion):
         raise InputError(ARITHMETIC_RULE)
@@ -75,7 +76,8 @@ def _evaluate(node: ast.expr) -> float:
         case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
             value = OPERATORS[type(op)](_evaluate(operand))
         case ast.BinOp(left, op, right) if type(op) in OPERATORS:
-            first, second = _evaluate(left), _evaluate(right)
+            first = _evaluate(left)
+            second = _evaluate(right)
             if isinstance(op, ast.Pow):
                 math.pow(first, second)  # Falla al instante con 9**9**9, que colgaría el proceso.
             value = OPERATORS[type(op)](first, second)
@@ -87,11 +89,13 @@ def _evaluate(node: ast.expr) -> float:
 
 
 def reverse_text(texto: str) -> str:
+    """Da el texto al revés."""
     # Sin NFC, una tilde guardada aparte acabaría sobre otra letra.
     return unicodedata.normalize("NFC", texto)[::-1]
 
 
 def buscar_notas(consulta: str) -> list[dict[str, str]]:
+    """Busca en las notas de la lección 1."""
     try:
         names = NOTES.buscar_notas(consulta)
         return [{"nombre": name, "texto": NOTES.leer_nota(name)} for name in names]
@@ -146,11 +150,13 @@ def authorize(request: Request) -> None:
 
 
 async def list_tools(request: Request) -> JSONResponse:
+    """Atiende GET /tools."""
     authorize(request)
     return JSONResponse({"tools": TOOLS})
 
 
 async def call_tool(request: Request) -> JSONResponse:
+    """Atiende POST /tools/NOMBRE."""
     authorize(request)
     name = request.path_params["name"]
     tool = next((tool for tool in TOOLS if tool["name"] == name), None)
@@ -176,6 +182,7 @@ async def call_tool(request: Request) -> JSONResponse:
 
 
 def error_reply(request: Request, error: Exception) -> JSONResponse:
+    """Convierte un error en una respuesta con su motivo."""
     assert isinstance(error, HTTPException)
     return JSONResponse({"error": error.detail}, error.status_code, error.headers)
 
@@ -190,12 +197,14 @@ app = Starlette(
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden `backend`."""
     parser = Parser("backend", f"Backend de ejemplo. Si defines {TOKEN_VARIABLE}, exige ese token.")
     parser.add_argument("--puerto", type=int, default=8000, help="por defecto, %(default)s")
     return parser
 
 
 def main(argv: list[str]) -> None:
+    """Arranca el backend de ejemplo."""
     parser = build_parser()
     port = parser.parse_args(argv).puerto
     if not 1 <= port <= 65535:

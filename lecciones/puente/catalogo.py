@@ -99,7 +99,9 @@ class Catalog:
             self._review_entries(listing)
         for name in self._allowed or ():
             if name not in self._tools and name not in self._skipped:
-                warn(f"--permitir nombra «{name}», pero el backend no la ofrece. {HOW_TO_CHOOSE}")
+                alike = [each.name for each in self._operations if each.name.startswith(name)]
+                advice = f"¿Querías «{alike[0]}»?" if alike else HOW_TO_CHOOSE
+                warn(f"--permitir nombra «{name}», pero el backend no la ofrece. {advice}")
         if len(self._tools) > MANY_TOOLS and not self._show_all:
             warn(
                 f"se ofrecen {len(self._tools)} herramientas, demasiadas para que un modelo elija "

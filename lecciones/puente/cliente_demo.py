@@ -28,6 +28,7 @@ main(sys.argv[1:])
 
 @contextmanager
 def running(backend: list[str], port: int, env: dict[str, str]) -> Iterator[Process]:
+    """Tiene el backend en marcha mientras dura el `with`."""
     try:
         with listening([*backend, "--puerto", str(port)], port, env=env) as process:
             yield process
@@ -36,15 +37,18 @@ def running(backend: list[str], port: int, env: dict[str, str]) -> Iterator[Proc
 
 
 async def show_tools(client: Client) -> None:
+    """Escribe qué herramientas ofrece el puente."""
     listing = await client.list_tools()
     print("Herramientas:", ", ".join(tool.name for tool in listing.tools))
 
 
 async def show_call(client: Client, tool: str, **arguments: object) -> None:
+    """Llama a una herramienta y escribe su respuesta."""
     print(f"{tool} {arguments} -> {await call(client, tool, **arguments)}")
 
 
 async def show_error(client: Client, tool: str, **arguments: object) -> None:
+    """Hace una llamada que debe fallar, y escribe su error."""
     result = await client.call_tool(tool, arguments)
     if not result.is_error:
         raise DemoError(f"{tool} {arguments} debía dar un error.")
@@ -52,6 +56,7 @@ async def show_error(client: Client, tool: str, **arguments: object) -> None:
 
 
 async def tour() -> None:
+    """Usa el puente mientras su backend arranca, se para y vuelve."""
     port = free_port()
     env = {"PUENTE_TOKEN": secrets.token_urlsafe()}
     bridge = Client(stdio_server("puente", f"http://127.0.0.1:{port}", env=env))
@@ -79,6 +84,7 @@ async def tour() -> None:
 
 
 async def inspect(bridge: Server[None]) -> None:
+    """Lista las herramientas de un backend tuyo, sin llamar a ninguna."""
     async with Client(bridge) as client:
         tools = (await client.list_tools()).tools
     offered = [tool for tool in tools if is_offered(tool)]
@@ -93,15 +99,18 @@ async def inspect(bridge: Server[None]) -> None:
 
 
 def operation_of(tool: Tool) -> str:
+    """Su método y su ruta, si viene de OpenAPI."""
     return str((tool.meta or {}).get(OPERATION_KEY, ""))
 
 
 def is_offered(tool: Tool) -> bool:
+    """Dice si el puente la ofrece sin que la nombres en --permitir."""
     operation = operation_of(tool)
     return not operation or operation.startswith("GET ")
 
 
 def summary(tool: Tool) -> str:
+    """La herramienta, en una línea."""
     arguments = ", ".join(tool.input_schema.get("properties", {}))
     text = (tool.description or "sin descripción").partition("\n")[0]
     operation = operation_of(tool)
@@ -111,6 +120,7 @@ def summary(tool: Tool) -> str:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo puente", "Arranca el backend de ejemplo y lo usa a través del puente.")
     parser.add_argument(
         "url",

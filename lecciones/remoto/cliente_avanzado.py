@@ -13,15 +13,18 @@ BAR_WIDTH = 20
 
 
 async def show_progress(progress: float, total: float | None, message: str | None) -> None:
+    """Escribe un aviso de progreso."""
     filled = round(BAR_WIDTH * progress / total) if total else 0
     print(f"[{'#' * filled:.<{BAR_WIDTH}}] {message or progress}", flush=True)
 
 
 async def show_log(params: LoggingMessageNotificationParams) -> None:
+    """Escribe una línea del registro del servidor."""
     print(f"{params.level}: {params.data}", flush=True)
 
 
 async def tour(url: str, auth: httpx2.Auth | None) -> None:
+    """Recorre lo que un servidor ofrece además de responder a una llamada."""
     # Con el protocolo 2026-07-28, sin log_level no llega ningún mensaje de registro.
     async with Client(url, auth=auth, logging_callback=show_log, log_level="info") as client:
         result = await client.call_tool("long_task", {"steps": 3}, progress_callback=show_progress)

@@ -11,6 +11,7 @@ from lecciones.remoto.conexion import run_client
 
 
 async def tour(url: str, auth: httpx2.Auth | None) -> None:
+    """Lista lo que ofrece el servidor, y lo prueba."""
     async with Client(url, auth=auth) as client:
         listed = await client.list_tools()
         print("Herramientas:", ", ".join(tool.name for tool in listed.tools))

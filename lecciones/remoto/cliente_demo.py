@@ -35,6 +35,7 @@ def own_page() -> Iterator[int]:
 
 
 async def show_guards(url: str, auth: httpx2.Auth, page_port: int) -> None:
+    """Muestra qué peticiones rechaza el servidor."""
     async with Client(url, auth=auth) as client:
         title = await call(client, "fetch_url_title", url=f"http://127.0.0.1:{page_port}/")
         print("Título, con un nombre permitido:", title["result"])
@@ -57,6 +58,7 @@ async def show_guards(url: str, auth: httpx2.Auth, page_port: int) -> None:
 
 
 async def demo(url: str, auth: httpx2.Auth, page_port: int) -> None:
+    """Usa el servidor por HTTP, con los dos clientes."""
     print("Cliente básico")
     await cliente_basico.tour(url, auth)
     print("\nCliente avanzado")
@@ -66,6 +68,7 @@ async def demo(url: str, auth: httpx2.Auth, page_port: int) -> None:
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     Parser("demo remoto", "Arranca la lección 4 en un puerto libre y la recorre.").parse_args(argv)
     os.environ["NO_PROXY"] = "*"  # Todo ocurre en esta máquina: un proxy no llegaría a ella.
     token = secrets.token_urlsafe()

@@ -51,6 +51,7 @@ def _is_http_url(text: str) -> bool:
 
 
 def run_client(name: str, tour: Tour, argv: list[str]) -> None:
+    """Conecta un cliente, hace su recorrido y explica en una línea si falla."""
     parser = Parser(name, "Un cliente de la lección 4. Si hace falta token, ponlo en MCP_TOKEN.")
     parser.prog = f"python -m lecciones.remoto.{name}"
     parser.add_argument(

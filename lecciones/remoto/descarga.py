@@ -28,6 +28,7 @@ class FetchError(Exception):
 
 
 async def fetch_title(text: str, allowed_hosts: Collection[str] = ()) -> str:
+    """Descarga una página pública y da su título."""
     try:
         # Un solo plazo para todo: uno por lectura no frena a quien envía un byte por segundo.
         async with asyncio.timeout(MAX_SECONDS):

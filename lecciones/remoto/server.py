@@ -131,6 +131,7 @@ def create_server(fetch_hosts: Collection[str] = ()) -> MCPServer:
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden `remoto`."""
     return Parser(
         "remoto",
         "Sirve la lección 4 en http://127.0.0.1:8000/mcp. Se ajusta con las variables "
@@ -139,6 +140,7 @@ def build_parser() -> Parser:
 
 
 def fetch_hosts_or_exit() -> list[str]:
+    """Los nombres de MCP_FETCH_HOSTS. Si alguno no vale, termina el programa."""
     with exit_on(SettingsError):
         return read_hosts(os.environ, "MCP_FETCH_HOSTS")
 
@@ -150,6 +152,7 @@ def check_arguments(args: argparse.Namespace) -> Launch:
 
 
 def main(argv: list[str]) -> None:
+    """Arranca el servidor por HTTP."""
     build_parser().parse_args(argv)
     # ctx.info está obsoleto desde el protocolo 2026-07-28, pero funciona: la lección lo explica.
     warnings.filterwarnings("ignore", "The logging capability", MCPDeprecationWarning)

@@ -45,6 +45,7 @@ def fingerprint(text: str) -> int:
 
 
 def default_path() -> Path:
+    """Dónde va la caché si no eliges otro archivo."""
     if sys.platform == "win32":
         folder = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
     elif sys.platform == "darwin":
@@ -97,7 +98,8 @@ class Cache:
 
     def keep_only(self, passages: set[int]) -> set[int]:
         """Borra los demás pasajes de la bóveda, sean del modelo que sean. Da los que ya tiene."""
-        kept, gone = set(), []
+        kept = set()
+        gone = []
         with self._open() as db:
             sql = "SELECT passage, model FROM vectors WHERE vault = ?"
             for passage, model in db.execute(sql, [self._vault]):
@@ -109,6 +111,7 @@ class Cache:
         return kept
 
     def forget_model(self) -> None:
+        """Borra los vectores de este modelo."""
         with self._open() as db:
             sql = "DELETE FROM vectors WHERE vault = ? AND model = ?"
             db.execute(sql, (self._vault, self._model))

@@ -37,6 +37,7 @@ async def search_when_ready(client: Client, query: str) -> Any:
 
 
 async def demo(folder: Path, query: str, options: list[str], key: str = "") -> None:
+    """Busca a través de un cliente MCP, y muestra lo que encuentra."""
     env = {KEY_VARIABLE: key, **location_env()}
     server = stdio_server("significado", *options, "--", str(folder), env=env)
     async with Client(server) as client:
@@ -52,6 +53,7 @@ async def demo(folder: Path, query: str, options: list[str], key: str = "") -> N
 
 
 def main(argv: list[str]) -> None:
+    """Ejecuta la demo."""
     parser = Parser("demo significado", "Busca por significado a través de un cliente MCP.")
     parser.add_argument("carpeta", metavar="CARPETA", nargs="?", type=Path, help="tus notas")
     parser.add_argument("consulta", metavar="CONSULTA", nargs="?", help="lo que quieres buscar")

@@ -17,7 +17,9 @@ from lecciones.significado.tabla import Table
 from lecciones.significado.vectores import BATCH, Embedder
 from notas_core import NotesError
 
-FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # Los segundos entre un fallo y el intento siguiente.
+# Los segundos entre un fallo y el intento siguiente.
+FIRST_PAUSE = 1.0
+LONGEST_PAUSE = 60.0
 PROGRESS_SECONDS = 10
 # Frases sobre cualquier cosa. Con ellas se mide qué es «no parecerse» para cada modelo.
 SENTENCES = Path(__file__).with_name("fondo.txt").read_text(encoding="utf-8").splitlines()
@@ -42,7 +44,9 @@ class OtherModel(Exception):
 
 class Indexer:
     def __init__(self, vault: Vault, embedder: Embedder, cache: Cache) -> None:
-        self._vault, self._embedder, self._cache = vault, embedder, cache
+        self._vault = vault
+        self._embedder = embedder
+        self._cache = cache
         self.notes: Mapping[str, Note] = {}  # Las notas públicas. Se sustituye, no se modifica.
         self.table: Table | None = None
         self.refused: set[Note] = set()  # Las notas con algún pasaje que el modelo rechaza.
@@ -56,9 +60,11 @@ class Indexer:
         threading.Thread(target=self._run, daemon=True).start()
 
     def wake(self) -> None:
+        """Avisa de que hay trabajo nuevo."""
         self._wake.set()
 
     def close(self) -> None:
+        """Deja de calcular vectores."""
         self._closing = True
         self.wake()
 
@@ -97,7 +103,8 @@ class Indexer:
         except OtherModel:
             self._say("Aviso: el modelo ha cambiado, así que se repiten todos sus vectores.")
             self._cache.forget_model()
-        self.table, self.refused = None, set()
+        self.table = None
+        self.refused = set()
         return self._pass()
 
     def _pass(self) -> None:
@@ -158,13 +165,15 @@ class Indexer:
 
     def _groups(self, notes: list[Note]) -> Iterator[list[Note]]:
         """Junta las notas cortas hasta que llenan un lote."""
-        group, size = [], 0
+        group = []
+        size = 0
         for note in notes:
             group.append(note)
             size += len(self._outlines[note].keys)
             if size >= BATCH or note is notes[-1]:
                 yield group
-                group, size = [], 0
+                group = []
+                size = 0
 
     def _index(self, group: list[Note], table: Table, notes: Mapping[str, Note]) -> None:
         def still_public() -> None:

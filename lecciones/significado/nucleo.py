@@ -24,16 +24,20 @@ class Meaning:
         self._indexer = Indexer(vault, self._embedder, cache)
 
     def close(self) -> None:
+        """Deja de calcular vectores."""
         self._indexer.close()
 
     def changed(self, notes: Mapping[str, Note]) -> None:
+        """La bóveda lo llama cuando cambian sus notas."""
         self._indexer.notes = dict(notes)
         self._indexer.wake()
 
     def rank(
         self, query: str, scores: Mapping[str, float], allowed: Callable[[Note], bool]
     ) -> Opinion:
-        notes, table = self._indexer.notes, self._indexer.table
+        """Opina sobre el orden de una búsqueda."""
+        notes = self._indexer.notes
+        table = self._indexer.table
         unread = [note.name for note in table.lacking(notes.values())] if table else list(notes)
         try:
             matches = self._matches(query, scores, allowed) if len(unread) < len(notes) else {}
@@ -68,7 +72,8 @@ class Meaning:
         self, query: str, scores: Mapping[str, float], allowed: Callable[[Note], bool]
     ) -> dict[str, Match]:
         vector = self._embedder.for_query(query)
-        notes, table = self._indexer.notes, self._indexer.table
+        notes = self._indexer.notes
+        table = self._indexer.table
         if table is None or len(vector) != table.vector_bytes:
             self._indexer.wake()
             raise ModelError("El modelo ha cambiado, y hay que repetir todos los vectores.")

@@ -70,9 +70,11 @@ def _groups(text: str, pieces: list[Passage]) -> Iterator[list[Passage]]:
     last_of = {number: number for number in range(len(pieces))}
     first_of = dict(last_of)
     for _, _, right in sorted(joints):
-        first, last = first_of[right - 1], last_of[right]
+        first = first_of[right - 1]
+        last = last_of[right]
         if pieces[last].end - pieces[first].start <= MAX_CHARS:
             del first_of[right - 1], last_of[right]
-            last_of[first], first_of[last] = last, first
+            last_of[first] = last
+            first_of[last] = first
     for first, last in sorted(last_of.items()):
         yield pieces[first : last + 1]

@@ -22,6 +22,7 @@ NAME = "significado"
 
 
 def require_numpy() -> None:
+    """Si falta numpy, termina el programa diciendo cómo instalarlo."""
     if not find_spec("numpy") or version("numpy").startswith("1."):
         sys.exit(f"Falta numpy 2. {how_to_install(NAME)}")
 
@@ -50,6 +51,7 @@ class MeaningAddon(boveda.Addon):
 
 
 def add_prefix_options(parser: Parser) -> None:
+    """Añade las opciones de los prefijos que piden algunos modelos."""
     for kind in ("consulta", "pasaje"):
         text = f"lo que el modelo espera delante de cada {kind}, con su espacio final"
         parser.add_argument(f"--prefijo-{kind}", metavar="TEXTO", default="", help=text)
@@ -64,6 +66,7 @@ def add_options(parser: Parser, required: bool = True) -> None:
 
 
 def build_parser() -> Parser:
+    """Las opciones de la orden `significado`."""
     parser = Parser(NAME, "Sirve una carpeta de notas, y busca por palabras y por significado.")
     boveda.add_options(parser)
     add_options(parser)
@@ -96,5 +99,6 @@ def open_addon(args: argparse.Namespace) -> MeaningAddon:
 
 
 def main(argv: list[str]) -> None:
+    """Arranca el servidor."""
     args = build_parser().parse_args(argv)
     boveda.serve(args, NAME, [open_addon(args)])

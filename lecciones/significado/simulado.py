@@ -38,6 +38,8 @@ def by_topics(texts: list[str]) -> tuple[int, Any]:
 
 
 def serving(answer: Answer = by_topics, port: int = 0) -> AbstractContextManager[str]:
+    """Tiene el sustituto en marcha mientras dura el `with`."""
+
     def reply(request: Any) -> Reply:
         match request:
             case {"model": str(), "input": str(text)}:

@@ -69,6 +69,7 @@ class Table:
         return [note for note in notes if note not in self._rows]
 
     def add(self, note: Note, vectors: Sequence[bytes], spans: Sequence[Span]) -> None:
+        """Añade los vectores de una nota."""
         with self._lock:
             if len(vectors) > len(self._free):
                 self._grow(len(vectors) + GROWTH)
@@ -83,6 +84,7 @@ class Table:
             self._rows[note] = np.array(rows, np.int32)
 
     def remove(self, note: Note) -> None:
+        """Quita los vectores de una nota."""
         with self._lock:
             rows = self._rows.pop(note, np.array([], np.int32)).tolist()
             for row in rows:

@@ -15,7 +15,8 @@ from lecciones.significado.cache import Cache
 BATCH = 16  # Pasajes por petición. Pocos, porque una consulta espera detrás en el mismo modelo.
 REQUEST_SECONDS = 120  # Incluye lo que tarde el servidor en cargar el modelo.
 # Lo que espera una búsqueda, y lo que espera si la anterior aún no ha tenido respuesta.
-QUERY_SECONDS, IMPATIENT_SECONDS = 3.0, 0.25
+QUERY_SECONDS = 3.0
+IMPATIENT_SECONDS = 0.25
 MAX_LATE_QUERIES = 4
 MAX_DIMENSIONS = 16_384
 HARMLESS = "Buenos días."
@@ -24,7 +25,8 @@ ADVICE = "Revisa que --modelo sea un modelo de vectores (embeddings)."
 
 class Embedder:
     def __init__(self, model: Model, cache: Cache) -> None:
-        self._model, self._cache = model, cache
+        self._model = model
+        self._cache = cache
         self.vector_bytes = 0  # Lo que mide el último vector que ha dado el modelo.
         self._late: list[Future[bytes]] = []
 

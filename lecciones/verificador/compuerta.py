@@ -109,20 +109,21 @@ def _failed(policy: Policy, evidence: Evidence, *, required: bool) -> list[str]:
 def _caveats(policy: Policy, evidence: Evidence) -> list[str]:
     optional = _failed(policy, evidence, required=False)
     notes = [f"Falló el comando opcional {text!r}." for text in optional]
-    if _has_ever_failed(policy, evidence["repositorio"], evidence["commit"]):
-        notes.append("Este mismo commit falló antes: quizá una prueba solo pasa a veces.")
+    if earlier := _earlier_failure(policy, evidence["repositorio"], evidence["commit"]):
+        notes.append(f"Este mismo commit falló antes en {earlier!r}: quizá solo pasa a veces.")
     if not evidence["aislamiento"]:
         notes.append("Se verificó sin aislamiento.")
     return notes
 
 
-def _has_ever_failed(policy: Policy, source: str, commit: str) -> bool:
+def _earlier_failure(policy: Policy, source: str, commit: str) -> str | None:
     for run_id in runs_of(policy.evidence_dir, commit):
         with suppress(VerifierError):  # Una evidencia dañada deja de contar al verificar otra vez.
             evidence, _ = load(policy.evidence_dir, run_id)
-            if evidence["repositorio"] == source and _failed(policy, evidence, required=True):
-                return True
-    return False
+            failed = _failed(policy, evidence, required=True)
+            if failed and evidence["repositorio"] == source:
+                return failed[0]
+    return None
 
 
 def _compare(policy: Policy, source: str, commit: str, main: Branch) -> dict[str, str]:

@@ -33,7 +33,10 @@ def check_keys(table: Table, keys: tuple[str, ...]) -> None:
     """Rechaza una errata como «obligatoria = false», que dejaría el valor por omisión."""
     for key in table:
         if key not in keys:
-            raise VerifierError(f"la clave {key!r} no va ahí. Ahí valen: {', '.join(keys)}.")
+            raise VerifierError(
+                f"la clave {key!r} no va ahí. Ahí valen: {', '.join(keys)}. "
+                "Las claves generales van antes de la primera tabla."
+            )
 
 
 def value_of(table: Table, key: str, kind: type, default: object = None) -> Any:

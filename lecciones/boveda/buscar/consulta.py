@@ -195,7 +195,8 @@ def correction(word: str, index: Index) -> str | None:
     # Comparar con todo el vocabulario sería lento. O el principio está bien, o tiene la errata.
     edits = set()
     for at in range(3):
-        head, tail = word[:at], word[at:]
+        head = word[:at]
+        tail = word[at:]
         edits |= {head + tail[1:], head + tail[1] + tail[0] + tail[2:]}
         for letter in string.ascii_lowercase + ENYE:
             edits |= {head + letter + tail, head + letter + tail[1:]}

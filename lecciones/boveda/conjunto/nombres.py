@@ -101,6 +101,7 @@ def attachment_name(typed: str) -> str:
 
 
 def find_attachment(wanted: str, served: list[str]) -> str:
+    """El adjunto al que se refiere un nombre, entre los que se sirven."""
     if fits := _fits(wanted, served) or _fits(unquote(wanted), served):
         return _only(fits, "varios adjuntos")
     raise NotesError(

@@ -27,6 +27,7 @@ class Detector(Protocol):
 
 
 def detector(root: Path, watch: bool) -> Detector:
+    """La mejor forma que hay en este sistema de saber qué ha cambiado."""
     if watch and sys.platform == "linux":
         from lecciones.boveda.disco.vigia import KernelQueue  # Solo aquí hace falta ctypes.
 

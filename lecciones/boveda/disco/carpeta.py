@@ -59,7 +59,8 @@ class Folder:
     def refresh(self, only: str | None = None) -> Iterator[list[Change]]:
         """Se pone al día y entrega los cambios por lotes. Con `only`, basta con esa nota."""
         # Si nadie recoge todos los lotes, la próxima vez se recorre la carpeta entera.
-        previous, self._synced_with = self._synced_with, None
+        previous = self._synced_with
+        self._synced_with = None
         identity = self.disk.check()
         if only and any(name in self._signatures for name in copias.possible_originals(only)):
             only = None  # Una copia depende de su original.
@@ -187,7 +188,8 @@ class Folder:
         try:
             text = to_text(data, MAX_NOTE_BYTES)
         except NotesError as error:
-            text, problem = marca.rough_text(data), str(error)
+            text = marca.rough_text(data)
+            problem = str(error)
         if self.privacy.hides(name, text):
             return None
         if not self.privacy.release(name, text, info):
@@ -219,6 +221,7 @@ def _batches(files: Files) -> Iterator[Files]:
         size += info.st_size
         if len(batch) == BATCH or size > BATCH_BYTES:
             yield batch
-            batch, size = {}, 0
+            batch = {}
+            size = 0
     if batch:
         yield batch

@@ -21,7 +21,9 @@ from lecciones.boveda.texto.nota import Note
 # De <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE, DELETE,
 # DELETE_SELF y MOVE_SELF.
 ANY_CHANGE = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
-OVERFLOW, DONT_FOLLOW, IS_DIR = 0x4000, 0x2000000, 0x40000000
+OVERFLOW = 0x4000
+DONT_FOLLOW = 0x2000000
+IS_DIR = 0x40000000
 EVENT = struct.Struct("iIII")
 # De <linux/magic.h> y OpenZFS: ext4, XFS, Btrfs, F2FS, ZFS, tmpfs y overlay. En un disco de red,
 # o en FUSE, el núcleo no se entera de lo que escriben los demás.

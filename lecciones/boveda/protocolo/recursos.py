@@ -43,7 +43,8 @@ async def list_page(worker: Worker, params: PaginatedRequestParams | None) -> Li
     cursor = params.cursor if params and params.cursor else "0"
     if not re.fullmatch(r"[0-9]{1,9}", cursor):
         raise MCPError(INVALID_PARAMS, "El cursor no es válido. Usa el de la página anterior.")
-    vault, start = worker.vault, int(cursor)
+    vault = worker.vault
+    start = int(cursor)
     page = await _run(
         worker, lambda: vault.listing("", start, RESOURCES_PER_PAGE, order="recientes")
     )
@@ -61,6 +62,7 @@ async def list_page(worker: Worker, params: PaginatedRequestParams | None) -> Li
 
 
 def add_resources(server: MCPServer, worker: Worker) -> None:
+    """Ofrece cada nota pública como un recurso."""
     vault = worker.vault
 
     @server.resource("nota://{+nombre}", mime_type="text/markdown")

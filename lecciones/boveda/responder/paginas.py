@@ -23,6 +23,7 @@ def size(value: object) -> int:
 
 
 def check(start: int, limit: int = 1, most: int = MAX_LISTED) -> None:
+    """Rechaza una página que no se puede dar."""
     if not 1 <= limit <= most:
         raise NotesError(f"limite debe estar entre 1 y {most}. Sigue con desde=siguiente.")
     if start < 0:
@@ -57,6 +58,7 @@ def together(
 
 
 def following(stop: int, total: int) -> int | None:
+    """Por dónde empieza la página siguiente, si la hay."""
     return stop if stop < total else None
 
 

@@ -19,7 +19,10 @@ from notas_core import to_text
 MAX_NOTE_BYTES = 8 * 1024 * 1024
 SUFFIXES = (".md", ".markdown")
 # Lo bien que una consulta nombra a una nota, de menos a más. «Parecido» es sin tildes ni signos.
-SIMILAR_TITLE, SIMILAR_FILE, SAME_TITLE, SAME_FILE = 1, 2, 3, 4
+SIMILAR_TITLE = 1
+SIMILAR_FILE = 2
+SAME_TITLE = 3
+SAME_FILE = 4
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]{200,}")
 _DRAWING = re.compile(r"(# Drawing\n```(?:compressed-)?json\n)((?:(?!```$).*\n)*+)", re.MULTILINE)
 _BLOCK_ID = re.compile(rf"id:: ({UUID})".encode())

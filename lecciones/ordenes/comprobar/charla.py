@@ -90,6 +90,7 @@ def progress(work: Work, server: Any, name: str, arguments: Any) -> list[tuple[f
 
 
 def text_of(result: Any) -> str:
+    """El texto de un resultado."""
     return " ".join(part.text for part in result.content if part.type == "text")
 
 
@@ -115,7 +116,8 @@ def refusal(
 ) -> str:
     """El texto de una llamada que debe fallar con un error que el modelo pueda leer."""
     result = call(work, server, name, arguments, **options)
-    expected, text = f"que {name} rechazara {dict(arguments)} y dijera por qué", text_of(result)
+    expected = f"que {name} rechazara {dict(arguments)} y dijera por qué"
+    text = text_of(result)
     ensure(result.is_error, expected, f"respondió {text!r}", hint)
     if text == f"Error executing tool {name}":
         raise Failure(expected, text, f"{hint} Lanza un ToolError: el SDK oculta otros errores.")

@@ -34,6 +34,7 @@ def awaiting_everything(folder: Path) -> Iterator[None]:
 
 
 def main(folder: str, scratch: str, seconds: str, lesson: str = "1") -> None:
+    """Hace los pasos de una lección, hasta el primero que falla."""
     steps = importlib.import_module(f"lecciones.ordenes.comprobar.leccion{lesson}").STEPS
     # La mitad del plazo, para que un programa colgado se pare antes de que nos paren a nosotros.
     work = Work(Path(folder), Path(scratch), float(seconds) / 2)

@@ -49,14 +49,16 @@ def module(work: Work) -> None:
     except SystemExit as error:
         hint = "Tu servidor rechaza tu propio ajustes.json. Corrige lo que dice ese mensaje."
         raise Failure("que mi_local.py se pudiera importar", str(error), hint) from None
-    create, settings = defined(own, "create_server"), defined(own, "Settings")
+    create = defined(own, "create_server")
+    settings = defined(own, "Settings")
     on, off = (create(settings(modulos=names, carpeta=work.scratch)) for names in (["reloj"], []))
     ensure(on is not None, "un servidor", "None", "create_server debe terminar con return server.")
     hint = "Pon register_clock en MODULES, sin paréntesis, y @server.tool sobre hora_actual."
     if "hora_actual" not in (offered := _tools(work, on)):
         raise Failure("hora_actual, con reloj activado", repr(offered), hint)
     expect("sin ningún módulo, las herramientas", _tools(work, off), [], ONLY_IF_ON)
-    year, reply = date.today().year, str(answer(work, on, "hora_actual", {}))
+    year = date.today().year
+    reply = str(answer(work, on, "hora_actual", {}))
     is_today = str(year) in reply or str(date.today().year) in reply  # Por si justo cambia el año.
     ensure(is_today, "la fecha de hoy", reply, "Devuelve datetime.now() como texto: isoformat.")
 

@@ -135,7 +135,8 @@ def failures(work: Work) -> None:
     ensure(REASON in text_of(reply), expected, shown(reply), hint)
     for fault, hint in FAULTS.items():
         backend().fault = fault
-        called, listed = send(work, "call_tool", "doble", {"n": 21}), send(work, "list_tools")
+        called = send(work, "call_tool", "doble", {"n": 21})
+        listed = send(work, "list_tools")
         backend().fault = None
         if not is_tool_error(called):
             raise Failure(f"un resultado con is_error si el backend {fault}", shown(called), hint)

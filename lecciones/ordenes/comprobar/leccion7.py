@@ -19,7 +19,9 @@ class Person:
     """Marca o no la casilla de cada pregunta, y recuerda lo que se le mostró."""
 
     def __init__(self, yes: bool, action: str = "accept") -> None:
-        self.yes, self.action, self.shown = yes, action, ""
+        self.yes = yes
+        self.action = action
+        self.shown = ""
         self.boxes: dict[str, Any] = {}
 
     async def __call__(self, context: object, params: Any) -> Any:

@@ -93,7 +93,8 @@ def request(work: Work) -> None:
     module = load(work, "mi_agente")
     ask_model = defined(module, "ask_model")
     defined(module, "URL")
-    messages, offered = [{"role": "user", "content": QUESTION}], [{"type": "function"}]
+    messages = [{"role": "user", "content": QUESTION}]
+    offered = [{"type": "function"}]
     with serving(lambda body: {"recibido": body}) as module.URL:  # Responde con lo que recibe.
         try:
             message = asyncio.run(ask_model(messages, offered))

@@ -95,7 +95,8 @@ def results(work: Work) -> None:
 
 def anywhere(work: Work) -> None:
     """Paso 7: encuentra tus notas aunque arranque en otra carpeta"""
-    module, own = work.module("server"), work.folder / "notas"
+    module = work.module("server")
+    own = work.folder / "notas"
     with chdir(work.scratch):
         default = getattr(module, "NOTAS", None)
         if not isinstance(default, Path) or default.resolve() != own.resolve():

@@ -25,11 +25,13 @@ class Pending(Failure):
 
 
 def ensure(holds: object, expected: str, got: str, hint: str) -> None:
+    """Hace fallar el paso si no se cumple la condición."""
     if not holds:
         raise Failure(expected, got, hint)
 
 
 def expect(what: str, got: object, wanted: object, hint: str) -> None:
+    """Hace fallar el paso si un valor no es el esperado."""
     ensure(got == wanted, f"{what}: {wanted!r}", repr(got), hint)
 
 
@@ -48,6 +50,7 @@ class Work:
     seconds: float
 
     def require(self, name: str) -> Path:
+        """La ruta de un archivo de quien aprende. Si falta, ese paso está por hacer."""
         if not (self.folder / name).is_file():
             raise Pending(
                 f"el archivo {name}",
@@ -57,6 +60,7 @@ class Work:
         return self.folder / name
 
     def module(self, name: str) -> Any:
+        """Importa un archivo de quien aprende."""
         self.require(f"{name}.py")  # Si faltara, Python importaría el del curso.
         module = importlib.import_module(name)
         self.require_own_core()
@@ -77,6 +81,7 @@ class Work:
         return root
 
     def store(self, files: Mapping[str, bytes]) -> Any:
+        """Su NotesStore, sobre una carpeta nueva con esos archivos."""
         return self.module("notas_core").NotesStore(self.notes(files))
 
     def refusal(

@@ -86,7 +86,7 @@ async def review(target: Target, seconds: float, secrets: Secrets) -> list[Findi
 
     if good := [each for each in (old, new) if not each.error]:
         found += _review_start(target, min(each.start_seconds for each in good))
-        found += _review_lists(target, good)
+        found += _review_lists(target, good, secrets)
     return found
 
 
@@ -140,7 +140,7 @@ def _review_start(target: Target, seconds: float) -> Iterator[Finding]:
         yield advice(f"{cause} No espera tanto: {', '.join(impatient)}.", cure)
 
 
-def _review_lists(target: Target, good: list[Visit]) -> Iterator[Finding]:
+def _review_lists(target: Target, good: list[Visit], secrets: Secrets) -> Iterator[Finding]:
     offer = good[0].offer
     yield fact(f"Protocolos: {', '.join(sorted({each.version for each in good}))}")
     yield from describe(offer)
@@ -148,7 +148,7 @@ def _review_lists(target: Target, good: list[Visit]) -> Iterator[Finding]:
     yield from lost
     if not lost and not any(offer.values()):
         yield OFFERS_NOTHING
-    yield from review_offer(offer, good[0].noted(vigilante.STDERR))
+    yield from review_offer(offer, secrets.hide(good[0].noted(vigilante.STDERR)))
     yield from review_tools(offer["tools"], good[-1].offer["tools"], target.name)
 
 

@@ -78,6 +78,10 @@ def review_offer(offer: Offer, stderr: str = "") -> Iterator[Finding]:
     repeated += re.findall(r"(?:Tool|Prompt|Resource) already exists:\s+(\S+)", stderr)
     for name in repeated:
         yield fault(f"{name} está repetido, y el modelo solo verá uno.", "Cambia un nombre.")
+    if warnings := re.findall(r"(?m)^Aviso: (.*\S)", stderr):
+        yield advice(
+            "El servidor da algún aviso, que tu asistente no te mostrará.", " ".join(warnings[:5])
+        )
     if len(tools) > MAX_TOOLS:
         cure = f"VS Code y la API de OpenAI admiten {MAX_TOOLS} entre todos tus servidores."
         yield advice(f"Ofrece {len(tools)} herramientas.", f"{cure} Deja menos.")

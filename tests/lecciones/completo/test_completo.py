@@ -32,7 +32,8 @@ async def test_by_default_it_is_the_vault_and_its_map_and_only_reads(tmp_path, w
         tools = (await client.list_tools()).tools
         assert "solo lectura" in client.instructions
         assert (await call(client, "ver_mapa", nombre="Huerto"))["centro"] == "Huerto.md"
-    expected = ["ver_mapa", *await names_of(boveda.create_server(Vault(tmp_path)))]
+    expected = ["ver_mapa", "buscar_en_mapa", "leer_en_mapa"]
+    expected += await names_of(boveda.create_server(Vault(tmp_path)))
     assert sorted(tool.name for tool in tools) == sorted(expected)
     assert all(tool.annotations.read_only_hint for tool in tools)
 

@@ -34,7 +34,7 @@ def anchors(text):
 @pytest.mark.parametrize("page", PAGES)
 def test_no_relative_link_is_dead(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", PAGES[page]))
-    for address in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+    for address in re.findall(r'\]\((?!https?:)([^)]+?)(?: "[^"]*")?\)', prose):
         path, _, anchor = unquote(address).partition("#")
         target = (REPO / page).parent / path if path else REPO / page
         assert target.exists(), address

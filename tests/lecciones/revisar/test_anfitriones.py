@@ -111,6 +111,12 @@ def test_a_long_name_and_too_many_tools_get_advice():
     assert "130 herramientas" in many.cause and "demasiado largos" in long.cause
 
 
+def test_a_warning_that_only_the_log_would_show_is_passed_on():
+    log = "Servidor listo.\r\nAviso: --permitir nombra «x», pero el backend no la ofrece.\r\n"
+    [warning] = review_offer(dict.fromkeys(LISTS, ()), log)
+    assert warning.cure == "--permitir nombra «x», pero el backend no la ofrece."
+
+
 def eventually(condition):
     for _ in range(1200):
         if condition():

@@ -184,7 +184,7 @@ def test_a_later_failure_undoes_a_pass(tmp_path, approve, later):
     with pytest.raises(VerifierError, match="no pasó el comando obligatorio 'b'"):
         approve(RULES)
     record(tmp_path, {"a": 0, "b": 0}, day=6)
-    assert "falló antes" in str(approve(RULES).notes)
+    assert "falló antes en 'b'" in str(approve(RULES).notes)
 
 
 def test_a_later_failure_of_an_optional_command_undoes_nothing(tmp_path, approve):
