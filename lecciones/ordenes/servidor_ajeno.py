@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO, cast
 
 from lecciones.ordenes import vigilante
 
@@ -101,7 +101,7 @@ class Program:
         )
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
             try:
-                async with stdio_client(start, log) as streams:
+                async with stdio_client(start, cast("TextIO", log)) as streams:
                     yield streams
             finally:
                 self.notes = _read_notes(log)

@@ -12,7 +12,7 @@ from lecciones.significado.pasajes import TITLE_SPAN, Span
 from lecciones.significado.tabla import Match
 from lecciones.significado.vectores import Embedder
 
-BEST_BY_WORDS = 20  # De estas se mide siempre el parecido, aunque no pasen la criba.
+BEST_BY_WORDS = 20  # De estas se mide siempre el parecido, aunque parezca poco.
 WORDS_ONLY = "Esta búsqueda va solo por palabras."
 
 

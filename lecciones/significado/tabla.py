@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lecciones.boveda.fachada import Note
 from lecciones.significado.pasajes import Span
 
-SHORTLIST = 500  # Los pasajes que se comparan con exactitud, tras una criba rápida.
+SHORTLIST = 500  # Los pasajes que se comparan con exactitud, tras un cálculo aproximado.
 GROWTH = 1024  # Las filas que se añaden cuando la tabla se llena.
 # Con un modelo real, casi nada destaca más. Si algo pasa, se encoge toda la escala.
 MAX_STANDOUT = 15

@@ -56,5 +56,7 @@ def _peak_memory() -> int:
         counters = _MemoryCounters()
         ask = ctypes.windll.kernel32.K32GetProcessMemoryInfo
         ask(_THIS_PROCESS, ctypes.byref(counters), ctypes.sizeof(counters))
-        return int(counters.peak_working_set)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        peak = int(counters.peak_working_set)
+    else:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak
