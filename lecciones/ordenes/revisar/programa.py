@@ -10,6 +10,7 @@ from lecciones.comun.curso import SERVED, command
 from lecciones.comun.instalacion import python_beside
 
 NODE_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
+LAUNCHERS = ("uv", "uvx", "pipx", "poetry", "npm", "npx", "docker")
 
 
 class NotAServer(Exception):
@@ -32,9 +33,20 @@ def full_command(words: list[str]) -> list[str]:
     target, *args = words
     if start := _lesson_or_script(target):
         return start + [_absolute(word) for word in args]
-    # En `uv run gastos`, gastos no es una ruta aunque haya una carpeta con ese nombre.
-    args = [_absolute(word) if _looks_like_path(word) else word for word in args]
+    name_at = _position_of_program_name(target, args)
+    args = [word if at == name_at else _absolute(word) for at, word in enumerate(args)]
     return [_program(target), *args]
+
+
+def _position_of_program_name(target: str, args: list[str]) -> int | None:
+    """En `uv run gastos`, gastos no es una ruta aunque haya una carpeta con ese nombre."""
+    if Path(target).stem.lower() not in LAUNCHERS and "-m" not in args[:2]:
+        return None
+    for at, word in enumerate(args):
+        is_of_the_launcher = word.startswith("-") or word in ("run", "tool", "exec")
+        if not is_of_the_launcher and not _looks_like_path(word):
+            return at
+    return None
 
 
 def _lesson_or_script(target: str) -> list[str]:

@@ -69,7 +69,7 @@ def test_text_reaches_the_model_from_three_servers_and_a_private_note_never(host
     assert "los martes" in search and "no existe" in private and "Semillas" in spent
     assert "cardamomo" not in host.model.everything()
     # ver_mapa da un texto y, aparte, un resultado estructurado. Cada asistente elige uno.
-    assert ("enlaza_a" in drawn) == (host.name in ("claude-code", "codex")), drawn
+    assert ("en_la_boveda" in drawn) == (host.name in ("claude-code", "codex")), drawn
 
 
 def test_completo_over_http_with_a_token(host, vault):

@@ -15,6 +15,7 @@ from lecciones.comun.curso import IMPORT_ENV, command
 from lecciones.comun.servidor_temporal import accepts, free_port
 from lecciones.ordenes.revisar import examen
 from lecciones.ordenes.revisar.oferta import LISTS, review_offer, review_tools
+from lecciones.ordenes.revisar.programa import full_command
 
 TOOL = {"name": "sumar", "description": "Suma.", "inputSchema": {"type": "object"}}
 only_posix = pytest.mark.skipif(sys.platform == "win32", reason="usa señales o guiones de Unix")
@@ -115,6 +116,14 @@ def test_a_warning_that_only_the_log_would_show_is_passed_on():
     log = "Servidor listo.\r\nAviso: --permitir nombra «x», pero el backend no la ofrece.\r\n"
     [warning] = review_offer(dict.fromkeys(LISTS, ()), log)
     assert warning.cure == "--permitir nombra «x», pero el backend no la ofrece."
+
+
+@pytest.mark.parametrize("start", [["uv", "run", "gastos"], ["python", "-m", "gastos"], ["mio"]])
+def test_a_folder_gets_its_whole_path_but_a_program_s_name_does_not(tmp_path, monkeypatch, start):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    (tmp_path / "gastos").mkdir()
+    assert full_command([*start, "gastos"])[1:] == [*start[1:], str(tmp_path / "gastos")]
 
 
 def eventually(condition):
