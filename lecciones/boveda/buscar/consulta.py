@@ -2,7 +2,6 @@
 
 import difflib
 import itertools
-import os
 import re
 import string
 from collections.abc import Iterator
@@ -12,7 +11,16 @@ from functools import cached_property
 from lecciones.boveda.buscar.indice import Index
 from lecciones.boveda.texto import palabras
 from lecciones.boveda.texto.nota import without_suffix
-from lecciones.boveda.texto.palabras import ENYE, STOP_WORDS, UNSPACED, WORD, composed, fold, tokens
+from lecciones.boveda.texto.palabras import (
+    ENYE,
+    STOP_WORDS,
+    UNSPACED,
+    WORD,
+    common_start,
+    composed,
+    fold,
+    tokens,
+)
 from notas_core import NotesError
 
 MAX_QUERY = 500
@@ -78,7 +86,7 @@ class Term:
         """Con qué empiezan sus formas: «regar», «regado» y «riego» dan «rega» y «riego»."""
         size = min(3, *map(len, self.forms))
         groups = itertools.groupby(sorted(self.forms), key=lambda form: form[:size])
-        return [os.path.commonprefix(list(forms)) for _, forms in groups]
+        return [common_start(list(forms)) for _, forms in groups]
 
     @cached_property
     def regex(self) -> re.Pattern[str]:

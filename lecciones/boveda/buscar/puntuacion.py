@@ -2,12 +2,12 @@
 
 import itertools
 import math
-import os
 from collections.abc import Set
 
 from lecciones.boveda.buscar.consulta import RELATIVE, Term
 from lecciones.boveda.buscar.indice import Index, quote
 from lecciones.boveda.cancelacion import checkpoint
+from lecciones.boveda.texto.palabras import common_start
 
 # Lo que suma un término, además de su BM25 (de 0 a 2,2), en múltiplos de su rareza.
 IN_NAME = 3.0  # Que esté en el nombre, el título o un alias.
@@ -104,7 +104,7 @@ class Words:
 
 def _common_start(term: Term) -> str:
     """NEAR no admite un OR dentro, pero sí el principio común de una familia."""
-    start = os.path.commonprefix([term.text, *term.relatives])
+    start = common_start([term.text, *term.relatives])
     is_open = term.prefix or (term.relatives and len(start) >= 4)
     return quote(start) + "*" if is_open else quote(term.text)
 

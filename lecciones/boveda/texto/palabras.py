@@ -176,3 +176,12 @@ def spellings(word: str) -> list[str]:
     for letter in list(re.finditer("n(?=[aeiou])", word))[:4]:
         found += [other[: letter.start()] + ENYE + other[letter.end() :] for other in found]
     return found
+
+
+def common_start(words: list[str]) -> str:
+    """El principio que tienen en común unas palabras."""
+    start = min(words)
+    last = max(words)  # En orden alfabético, las de en medio empiezan como estas dos.
+    while not last.startswith(start):
+        start = start[:-1]
+    return start

@@ -1,6 +1,7 @@
 """Lección 7, sin MCP: qué nombre recibe una nota y cómo llega al disco."""
 
 import errno
+import ntpath
 import os
 import random
 import stat
@@ -89,7 +90,7 @@ def test_no_title_is_hidden_or_refused_by_windows():
         with suppress(NotesError):
             stems.add(prepare("".join(chance.choices([*pieces, stray], k=4)), "texto").stem)
     assert len(stems) > 500
-    is_reserved = getattr(os.path, "isreserved", lambda name: PureWindowsPath(name).is_reserved())
+    is_reserved = getattr(ntpath, "isreserved", lambda name: PureWindowsPath(name).is_reserved())
     for stem in stems:
         assert not set(stem) & set('<>:"/\\|?*') and stem.isprintable()
         assert stem[0] not in ". " and stem[-1] not in ". "
