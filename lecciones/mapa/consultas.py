@@ -81,7 +81,8 @@ def _alike(catalog: Catalog, text: str) -> list[str]:
     words = re.findall(r"[^\s\[\]/\\]+", fold(text))
     names = []
     for name, known in spellings.items():
-        if all(word in "\n".join(known) for word in words):
+        together = "\n".join(known)
+        if all(word in together for word in words):
             names.append(name)
     if names:
         return sorted(names, key=len)

@@ -98,11 +98,11 @@ class Words:
         shared = self.found[first].keys() & self.found[second].keys()
         if not shared:
             return set()
-        near = f"NEAR({_common_start(first)} {_common_start(second)}, {NEAR_WORDS})"
+        near = f"NEAR({_near_operand(first)} {_near_operand(second)}, {NEAR_WORDS})"
         return shared & self._index.matching(near)
 
 
-def _common_start(term: Term) -> str:
+def _near_operand(term: Term) -> str:
     """NEAR no admite un OR dentro, pero sí el principio común de una familia."""
     start = common_start([term.text, *term.relatives])
     is_open = term.prefix or (term.relatives and len(start) >= 4)
